@@ -7,9 +7,9 @@ import pandas as pd
 
 import riskpremia as rp
 from benchmarks.harness import Finding
-from riskpremia.inference.replication import replicate
-from riskpremia.termstructure.affine.sample import PARAMS
-from riskpremia.termstructure.dynamics import evaluate
+from riskpremia.bonds.affine.sample import PARAMS
+from riskpremia.bonds.dynamics import evaluate
+from riskpremia.estimation.replication import replicate
 
 SAMPLES = 200
 SLOW = PARAMS * np.where(PARAMS.index.str.startswith("mean_reversion"), 0.4, 1)

@@ -6,13 +6,13 @@ import numpy as np
 
 import riskpremia as rp
 from benchmarks.harness import Case, Command, Finding
-from riskpremia.statespace.likelihood import Likelihood
-from riskpremia.statespace.optimizer import climb
+from riskpremia.bonds.hidden.comparison import ExactTest, simulated_ratio
+from riskpremia.bonds.hidden.estimation import Problem
+from riskpremia.bonds.hidden.starts import cold_start
+from riskpremia.estimation.likelihood import Likelihood
+from riskpremia.estimation.optimizer import climb
 from riskpremia.statespace.stationary import StationaryLikelihood
 from riskpremia.statespace.system import System
-from riskpremia.termstructure.hidden.comparison import ExactTest, simulated_ratio
-from riskpremia.termstructure.hidden.estimation import Problem
-from riskpremia.termstructure.hidden.starts import cold_start
 
 MODEL = rp.HiddenFactorModel()
 MONTHS = 528

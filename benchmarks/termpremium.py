@@ -7,10 +7,10 @@ from scipy import optimize
 
 import riskpremia as rp
 from benchmarks.harness import Case, Command
-from riskpremia.statespace.optimizer import climb
-from riskpremia.termstructure.affine.panel import Panel
-from riskpremia.termstructure.affine.parameters import Layout
-from riskpremia.termstructure.affine.starts import starting_values
+from riskpremia.bonds.affine.panel import Panel
+from riskpremia.bonds.affine.parameters import Layout
+from riskpremia.bonds.affine.starts import starting_values
+from riskpremia.estimation.optimizer import climb
 
 SEED = 77
 SIZES = {"35 years": ("1990-07-02", "2025-06-30"), "350 years": ("1675-07-01", "2025-06-30")}

@@ -10,14 +10,14 @@ import pandas as pd
 
 import riskpremia as rp
 from benchmarks.harness import Case, Command, Finding
-from riskpremia.presentvalue.expectations import observed_table
-from riskpremia.presentvalue.hypotheses import estimate_null, simulated_statistic
-from riskpremia.presentvalue.parameters import Linearization, Parameters
-from riskpremia.presentvalue.sample import PARAMETERS
-from riskpremia.presentvalue.search import find_optima, find_optimum, random_start
-from riskpremia.presentvalue.simulation import draw_history
-from riskpremia.presentvalue.system import Problem
-from riskpremia.statespace.optimizer import climb
+from riskpremia.estimation.optimizer import climb
+from riskpremia.valuation.expectations import observed_table
+from riskpremia.valuation.hypotheses import estimate_null, simulated_statistic
+from riskpremia.valuation.parameters import Linearization, Parameters
+from riskpremia.valuation.sample import PARAMETERS
+from riskpremia.valuation.search import find_optima, find_optimum, random_start
+from riskpremia.valuation.simulation import draw_history
+from riskpremia.valuation.system import Problem
 
 MODEL = rp.PresentValueModel()
 QUARTERS = 176

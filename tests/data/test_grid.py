@@ -5,7 +5,7 @@ import pytest
 import xlsxwriter
 
 import riskpremia as rp
-from riskpremia.data import grid
+from riskpremia.data.parsing import grid
 from tests.data.made import assert_same, save, yields
 
 

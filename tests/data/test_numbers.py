@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from riskpremia.data.numbers import parse_numbers
+from riskpremia.data.parsing.numbers import parse_numbers
 from riskpremia.errors import CellError
 
 

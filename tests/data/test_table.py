@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import riskpremia as rp
-from riskpremia.data.table import read_table
+from riskpremia.data.parsing.table import read_table
 from tests.data.made import assert_same, save, yields
 
 FRAME = yields()

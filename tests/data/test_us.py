@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import riskpremia as rp
-from riskpremia.data import download, us
+from riskpremia.data.sources import download, us
 from riskpremia.data.zeros import svensson_yields
 
 GOOD = b"observation_date,RATE\n2024-01-01,5.33\n2024-02-01,5.31\n"

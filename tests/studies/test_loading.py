@@ -7,8 +7,8 @@ import pytest
 
 import riskpremia as rp
 from riskpremia.report.families import tracked
-from riskpremia.report.updating import with_news
 from riskpremia.studies.loading import KINDS
+from riskpremia.studies.updating import with_news
 
 FOLDER = Path(__file__).parent / "format_1"
 LAST_VALUE_WHEN_SAVED = {

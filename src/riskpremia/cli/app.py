@@ -11,11 +11,11 @@ import typer
 from riskpremia import errors
 
 COMMANDS: dict[str, str] = {
-    "termpremium": "riskpremia.cli.termpremium:termpremium",
-    "hidden": "riskpremia.cli.hidden:hidden",
-    "rstar": "riskpremia.cli.rstar:rstar",
-    "valuation": "riskpremia.cli.valuation:valuation",
-    "disasters": "riskpremia.cli.disasters:disasters",
+    "termpremium": "riskpremia.bonds.command:termpremium",
+    "hidden": "riskpremia.bonds.hidden.command:hidden",
+    "rstar": "riskpremia.rstar.command:rstar",
+    "valuation": "riskpremia.valuation.command:valuation",
+    "disasters": "riskpremia.disasters.command:disasters",
     "update": "riskpremia.cli.update:update",
     "inspect": "riskpremia.cli.inspect:inspect",
 }

@@ -127,8 +127,8 @@ class CurveInputs:
 
         `us_start` among them is the first date where the user gives none.
         """
-        from riskpremia.data import us
-        from riskpremia.data.readers import read_curve
+        from riskpremia.data.parsing.readers import read_curve
+        from riskpremia.data.sources import us
 
         if self.files:
             if all((self.files[0] / name).exists() for name in ("DTB3.csv", "feds200628.csv")):
@@ -177,8 +177,8 @@ class SurveyInputs(CurveInputs):
 
         `spf_series` are those to take from the SPF, by default the term premium's three.
         """
-        from riskpremia.data import spf, us
-        from riskpremia.data.readers import read_surveys
+        from riskpremia.data.parsing.readers import read_surveys
+        from riskpremia.data.sources import spf, us
 
         series = tuple(spf_series or spf.DEFAULT_SERIES)
         if not self.survey_files:

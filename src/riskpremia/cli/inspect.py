@@ -18,9 +18,9 @@ def inspect(
     inputs: SurveyInputs, start: Start = None, end: End = None, as_json: AsJson = False
 ) -> None:
     """Show what is understood of curve and survey files, before any model sees them."""
-    from riskpremia.data import spf
     from riskpremia.data.maturities import maturity_label
-    from riskpremia.data.readers import holds_surveys, list_files
+    from riskpremia.data.parsing.readers import holds_surveys, list_files
+    from riskpremia.data.sources import spf
 
     if not inputs.paths and not inputs.data:
         raise OptionError("There is nothing to inspect. Give one or more files, or --data DIR.")

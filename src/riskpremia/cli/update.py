@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import Argument, Option
 
+from riskpremia.bonds.command import Floor
 from riskpremia.cli import options
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
 from riskpremia.cli.options import DATA, OUTPUT
-from riskpremia.cli.termpremium import Floor
 from riskpremia.data.choices import Compounding
 from riskpremia.errors import DataError, OptionError, StaleDataError
 
@@ -76,7 +76,7 @@ def update(
     import riskpremia as rp
     from riskpremia.cli.outputs import delivery, warn
     from riskpremia.data.dates import span
-    from riskpremia.report.updating import with_news
+    from riskpremia.studies.updating import with_news
 
     with delivery("update", out, export, quiet, inputs.paths) as deliver:
         saved = rp.load(model)
@@ -124,7 +124,7 @@ def _on_new_data(saved: Any, inputs: SurveyInputs, end: str | None) -> Any:
     if held is None and inputs.survey_files:
         raise OptionError("This model reads no surveys. Leave out --surveys.")
     if saved.kind == "present_value":
-        from riskpremia.cli.valuation import reread
+        from riskpremia.valuation.command import reread
 
         if not inputs.files:
             raise OptionError("No new data were given. Name the files after the model.")
@@ -143,7 +143,7 @@ def _on_new_data(saved: Any, inputs: SurveyInputs, end: str | None) -> Any:
 
 def _us_curve(saved: Any, data: Path | None) -> "Curve":
     """The official curve, put together as it was for the model."""
-    from riskpremia.data import us
+    from riskpremia.data.sources import us
 
     held = saved.curve
     if "feds200628.csv" not in held.source.files:
@@ -180,7 +180,7 @@ def _own_curve(held: "Curve", inputs: SurveyInputs) -> "Curve":
 
 def _surveys(held: "Surveys", inputs: SurveyInputs, end: str | None) -> "Surveys | None":
     """The user's new surveys, or else the SPF's if both they and the curve are official."""
-    from riskpremia.data import spf, us
+    from riskpremia.data.sources import spf, us
 
     if inputs.survey_files:
         return inputs.surveys(end, held.series)

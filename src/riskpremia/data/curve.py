@@ -13,10 +13,10 @@ from riskpremia.data.choices import Compounding, DateOrder, MaturityUnit, Quote,
 from riskpremia.data.dates import When, span
 from riskpremia.data.frequency import PERIOD_NAMES, STEP, Frequency, infer_frequency, periods
 from riskpremia.data.maturities import in_years, maturity_label
-from riskpremia.data.panel import zero_panel
-from riskpremia.data.quotes import Reading
+from riskpremia.data.parsing.panel import zero_panel
+from riskpremia.data.parsing.quotes import Reading
+from riskpremia.data.parsing.table import Table
 from riskpremia.data.source import SIMULATED, Source
-from riskpremia.data.table import Table
 from riskpremia.data.zeros import interpolate_zeros
 from riskpremia.errors import DataError, OptionError
 

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from riskpremia.data.choices import Compounding, Units, Variable, check_choice
 from riskpremia.data.dates import When, span
-from riskpremia.data.forecasts import forecast_rows
+from riskpremia.data.parsing.forecasts import forecast_rows
+from riskpremia.data.parsing.table import Table
 from riskpremia.data.source import Source
-from riskpremia.data.table import Table
 from riskpremia.errors import OptionError
 
 COLUMNS = {

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from riskpremia.arrays import Array
 from riskpremia.errors import OptionError
-from riskpremia.inference.bands import percentile_band
+from riskpremia.estimation.bands import percentile_band
 
 MOMENTS = ("riskfree_mean", "riskfree_sd", "equity_mean", "equity_sd", "premium")
 HORIZONS = (1, 2, 3, 4, 5)

@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from riskpremia.arrays import Array
-from riskpremia.data.consumption import annual_levels
 from riskpremia.disasters import existence, preferences
 from riskpremia.disasters.beliefs import Beliefs, filter_beliefs, next_probability
 from riskpremia.disasters.calibration import Calibration, Variant
+from riskpremia.disasters.consumption import annual_levels
 from riskpremia.disasters.economy import set_episode
 from riskpremia.disasters.functions import Functions
 from riskpremia.disasters.moments import Returns, ReturnStatistics, check_draws, summarise

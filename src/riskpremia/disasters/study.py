@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, ClassVar
 
 import pandas as pd
 
-from riskpremia.data.consumption import annual_levels
 from riskpremia.disasters import paper
 from riskpremia.disasters.calibration import VARIANTS
+from riskpremia.disasters.consumption import annual_levels
 from riskpremia.disasters.moments import ReturnStatistics
 from riskpremia.disasters.solution import DisasterSolution
 from riskpremia.disasters.sweeps import Case, Draws, attempt, run_cases, sweep_cases

@@ -12,7 +12,7 @@ from riskpremia.disasters.calibration import Variant
 from riskpremia.disasters.moments import ReturnStatistics, check_draws
 from riskpremia.disasters.solution import DisasterSolution
 from riskpremia.errors import EstimationError, NoFinitePriceError, OptionError
-from riskpremia.inference.replication import replicate
+from riskpremia.estimation.replication import replicate
 
 if TYPE_CHECKING:
     from riskpremia.disasters.model import DisasterModel

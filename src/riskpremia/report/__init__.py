@@ -1,3 +1,1 @@
-"""Charts, tables and HTML pages, made from results."""
-
-from riskpremia.report import charts as charts
+"""The frame that every report shares: page, drawing, tables and exports."""

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 
 # Each module has `report(fit, **options)` and, where the model can be updated, `tracked(fit)`.
 MODULES: dict[str, str] = {
-    "rstar": "riskpremia.report.rstar",
-    "present_value": "riskpremia.report.valuation",
-    "disasters": "riskpremia.report.disasters",
-    "hidden": "riskpremia.report.hidden",
-    "acm": "riskpremia.report.termpremium",
-    "affine": "riskpremia.report.termpremium",
+    "rstar": "riskpremia.rstar.report.page",
+    "present_value": "riskpremia.valuation.report.page",
+    "disasters": "riskpremia.disasters.report.page",
+    "hidden": "riskpremia.bonds.hidden.report.page",
+    "acm": "riskpremia.bonds.report.page",
+    "affine": "riskpremia.bonds.report.page",
 }
 
 

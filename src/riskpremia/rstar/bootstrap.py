@@ -13,9 +13,9 @@ import pandas as pd
 
 from riskpremia.arrays import Array
 from riskpremia.errors import OptionError
-from riskpremia.inference.bands import LEVEL, percentile_band, tail, with_band
-from riskpremia.inference.bootstrap import Bootstrap
-from riskpremia.inference.replication import replicate
+from riskpremia.estimation.bands import LEVEL, percentile_band, tail, with_band
+from riskpremia.estimation.bootstrap import Bootstrap
+from riskpremia.estimation.replication import replicate
 from riskpremia.rstar.regression import SurveyRegression, to_bandwidths
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from riskpremia.data.times import NEW_YORK, in_zone
 from riskpremia.errors import DataError, EstimationError, OptionError
-from riskpremia.inference.regression import Regression, regress
+from riskpremia.estimation.regression import Regression, regress
 from riskpremia.results import Summarized, Summary
 from riskpremia.rstar.bootstrap import NaturalRateBootstrap
+from riskpremia.rstar.data.times import NEW_YORK, in_zone
 from riskpremia.rstar.fit import NaturalRateFit
 from riskpremia.rstar.proxy import ZeroProxy, quoted_maturities
 from riskpremia.rstar.regression import yields_on

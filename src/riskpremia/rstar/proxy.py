@@ -8,9 +8,9 @@ import pandas as pd
 
 from riskpremia.data.curve import Curve
 from riskpremia.data.maturities import maturity_label
-from riskpremia.data.times import NEW_YORK, in_zone
 from riskpremia.errors import DataError
-from riskpremia.inference.regression import regress
+from riskpremia.estimation.regression import regress
+from riskpremia.rstar.data.times import NEW_YORK, in_zone
 
 _FEWEST_DAYS = 20
 

@@ -9,7 +9,7 @@ from riskpremia.arrays import Array
 from riskpremia.data.curve import Curve
 from riskpremia.data.source import SIMULATED
 from riskpremia.data.surveys import Surveys
-from riskpremia.data.times import NEW_YORK
+from riskpremia.rstar.data.times import NEW_YORK
 from riskpremia.rstar.model import NaturalRateModel
 
 _MATURITIES = np.array([0.25, 0.5, 1.0, 2.0, 3.0, 5.0, 7.0, 10.0])

@@ -6,6 +6,7 @@ V = T V T' + Q. A d in front is the log-likelihood's derivative.
 
 from riskpremia.arrays import Array
 from riskpremia.compiled import kernel
+from riskpremia.estimation.likelihood import Likelihood
 from riskpremia.statespace.algebra import (
     assign,
     inverse,
@@ -13,7 +14,6 @@ from riskpremia.statespace.algebra import (
     stationary_covariance,
     transposed,
 )
-from riskpremia.statespace.likelihood import Likelihood
 from riskpremia.statespace.system import System
 
 

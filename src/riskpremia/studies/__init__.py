@@ -1,3 +1,1 @@
-"""Work that spans model families: comparisons, real-time runs and loading saved models."""
-
-from riskpremia.studies import samples as samples
+"""Work on a fit of any family: loading, real-time runs, changes and revisions."""

@@ -9,11 +9,11 @@ from riskpremia.results import read_saved
 
 # A kind is part of the file format, and never changes. Only the family asked for is imported.
 KINDS: dict[str, str] = {
-    "present_value": "riskpremia.presentvalue.fit:PresentValueFit",
+    "present_value": "riskpremia.valuation.fit:PresentValueFit",
     "rstar": "riskpremia.rstar.fit:NaturalRateFit",
-    "acm": "riskpremia.termstructure.acm.fit:ACMFit",
-    "hidden": "riskpremia.termstructure.hidden.fit:HiddenFactorFit",
-    "affine": "riskpremia.termstructure.affine.fit:AffineFit",
+    "acm": "riskpremia.bonds.acm.fit:ACMFit",
+    "hidden": "riskpremia.bonds.hidden.fit:HiddenFactorFit",
+    "affine": "riskpremia.bonds.affine.fit:AffineFit",
 }
 
 

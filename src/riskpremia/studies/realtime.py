@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from riskpremia.bonds.affine.model import AffineModel
+from riskpremia.bonds.fit import BondFit
+from riskpremia.bonds.forecasts import forecast_accuracy, outlook
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When, span
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import EstimationError, OptionError, RiskPremiaError
-from riskpremia.inference.replication import replicate
+from riskpremia.estimation.replication import replicate
 from riskpremia.results import Summarized, Summary
-from riskpremia.studies.forecasts import forecast_accuracy, outlook
-from riskpremia.termstructure.affine.model import AffineModel
-from riskpremia.termstructure.bondfit import BondFit
 
 FIRST_WINDOW = 10  # years, where the sample is at least twice as long
 

@@ -1,0 +1,116 @@
+"""The three regressions of Adrian, Crump and Moench, on month-end yields.
+
+1. x[t+1] - mean = Phi (x[t] - mean) + v[t+1], where mean is the factors' sample mean.
+2. Each bond's excess return on a constant (a), x[t] (c) and v[t+1] (beta).
+3. Across bonds, a plus convexity, and c, on beta: the prices of risk lambda0 and lambda1.
+
+Interpolation is linear in the yields, so factors and returns are fixed portfolios of the curve's
+own maturities, however many it has.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import eigh
+
+from riskpremia.arrays import Array, Indices
+from riskpremia.bonds.dynamics import Dynamics
+from riskpremia.bonds.pricing import JENSEN
+from riskpremia.data.zeros import interpolate_zeros
+
+FIRST_MONTH = 3  # of the yields that make the factors
+LAST_MONTH = 120
+
+
+@dataclass(frozen=True, eq=False)
+class Bonds:
+    """Weights on a curve's maturities, a column each, that give what the regressions need."""
+
+    grid: Array  # the yields at every month from FIRST_MONTH
+    short_rate: Array
+    bought: Array  # months times yield of each bond held, less the short rate
+    sold: Array  # the same a month later, when it is a month shorter
+
+    @classmethod
+    def of(cls, maturities: Array, factors: int) -> Self:
+        longest = min(LAST_MONTH, int(12 * maturities[-1] + 1e-6))
+        months = np.arange(1, longest + 1)
+        weights = np.zeros((len(maturities), longest))
+        weights[:, :1] = _interpolation(maturities, months[:1] / 12)
+        beyond_bills = maturities > (FIRST_MONTH - 0.1) / 12
+        rest = months[FIRST_MONTH - 1 :] / 12
+        weights[beyond_bills, FIRST_MONTH - 1 :] = _interpolation(maturities[beyond_bills], rest)
+        every = 12 if longest // 12 > factors else 3
+        held = np.unique([6, *range(max(6, every), longest + 1, every)])
+        bought = held * weights[:, held - 1] - weights[:, :1]
+        sold = (held - 1) * weights[:, held - 2]
+        return cls(weights[:, FIRST_MONTH - 1 :], weights[:, 0], bought, sold)
+
+    def principal_portfolios(self, yields: Array, factors: int) -> Array:
+        """(maturities, factors) weights of the grid's principal components, at unit variance."""
+        mean, size = yields.mean(axis=0), self.grid.shape[1]
+        covariance = (yields.T @ yields - len(yields) * np.outer(mean, mean)) / (len(yields) - 1)
+        leading = (size - factors, size - 1)
+        variances, vectors = eigh(self.grid.T @ covariance @ self.grid, subset_by_index=leading)
+        vectors = (vectors / np.sqrt(variances))[:, ::-1]
+        return self.grid @ (vectors * np.sign(vectors[-1]))
+
+
+def estimate(yields: Array, steps: Indices, bonds: Bonds, portfolios: Array) -> Array:
+    """The parameters, in the order of `names`. Months on either side of a gap are not paired."""
+    n, weights = portfolios.shape[1], (portfolios, bonds.short_rate, bonds.bought, bonds.sold)
+    x, short_rate, held = np.split(yields @ np.column_stack(weights), [n, n + 1], axis=1)
+    mean, (bought, sold) = x.mean(axis=0), np.split(held, 2, axis=1)
+    now = np.flatnonzero(np.diff(steps) == 1)
+    lagged = np.column_stack([np.ones(len(x)), x - mean])
+    Phi = slopes(lagged[now], x[now + 1])[1:].T  # its constant is then set to zero
+    v = lagged[now + 1, 1:] - lagged[now, 1:] @ Phi.T
+    Sigma = np.atleast_2d(np.cov(v.T))
+
+    returns = bought[now] - sold[now + 1]
+    a, c, beta = np.split(slopes(np.hstack([lagged[now], v]), returns).T, [1, n + 1], axis=1)
+    convexity = JENSEN * np.einsum("bi,ij,bj->b", beta, Sigma, beta)
+    prices = np.linalg.lstsq(beta, np.hstack([a + convexity[:, None], c]))[0]
+    delta = slopes(lagged, short_rate[:, 0])
+    return np.concatenate([mean, Phi.ravel(), Sigma[np.tril_indices(n)], delta, prices.ravel()])
+
+
+@cache
+def names(factors: tuple[str, ...]) -> pd.Index:
+    """Labels of the parameters. Slopes apply to the factors less their means."""
+    terms = ["constant", *factors]
+    labels = [
+        *(f"mean[{i}]" for i in factors),
+        *(f"transition[{i},{j}]" for i in factors for j in factors),
+        *(f"shock_covariance[{i},{j}]" for k, i in enumerate(factors) for j in factors[: k + 1]),
+        *(f"short_rate[{j}]" for j in terms),
+        *(f"price_of_risk[{i},{j}]" for i in factors for j in terms),
+    ]
+    return pd.Index(labels)
+
+
+def dynamics(params: Array, n: int) -> Dynamics:
+    """The model that `params` describe."""
+    cuts = np.cumsum([n, n * n, n * (n + 1) // 2, n + 1])
+    mean, transition, lower, delta, prices = np.split(params, cuts)
+    Phi, Sigma, prices = transition.reshape(n, n), np.zeros((n, n)), prices.reshape(n, n + 1)
+    Sigma[np.tril_indices(n)] = Sigma.T[np.tril_indices(n)] = lower
+    centred = Dynamics(
+        delta[0], delta[1:], np.zeros(n), Phi, -prices[:, 0], Phi - prices[:, 1:], Sigma
+    )
+    return centred.rotated(mean, np.eye(n))
+
+
+def slopes(x: Array, y: Array) -> Array:
+    """Least squares. The factors are orthogonal and scaled, so normal equations lose little."""
+    return np.asarray(np.linalg.solve(x.T @ x, x.T @ y), dtype=float)
+
+
+def _interpolation(maturities: Array, wanted: Array) -> Array:
+    matches = np.abs(maturities[:, None] - wanted) < 1e-4
+    if matches.any(axis=0).all():
+        return matches.astype(float)
+    return interpolate_zeros(np.eye(len(maturities)), maturities, wanted)

@@ -1,0 +1,167 @@
+"""`riskpremia hidden`: the part of bond risk premia that the yield curve does not show."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+
+from typer import Option
+
+from riskpremia.cli import options
+from riskpremia.cli.inputs import SurveyInputs, with_inputs
+from riskpremia.cli.options import DATA, MODEL, OUTPUT
+from riskpremia.errors import DataError, EstimationError, OptionError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from riskpremia.bonds.hidden.fit import HiddenFactorFit
+    from riskpremia.data.surveys import Surveys
+
+Result = TypeVar("Result")
+
+US_START = "1964"
+US_MACRO = ("INDPRO", "CFNAI", "UNRATE")
+US_SURVEYS = ("TBILL3", "TBILL4", "TBILL5", "TBILL6")  # one to four quarters ahead
+TRENDING = 0.9  # correlation with time, above which a positive series is taken for an index
+
+
+@with_inputs
+def hidden(
+    inputs: SurveyInputs,
+    macro: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE",
+            help="Dated series to set the hidden component against. Repeat it for several.",
+            rich_help_panel=DATA,
+        ),
+    ] = None,
+    sample: options.Sample = False,
+    start: options.Start = None,
+    end: options.End = None,
+    factors: Annotated[
+        int | None,
+        Option(help="2 to 7.", show_default="5, or 4 for five maturities", rich_help_panel=MODEL),
+    ] = None,
+    roots: Annotated[
+        Literal["real", "any"], Option(help="Of the pricing dynamics.", rich_help_panel=MODEL)
+    ] = "real",
+    exactly_hidden: Annotated[
+        int, Option(metavar="N", help="Factors that move no yield at all.", rich_help_panel=MODEL)
+    ] = 0,
+    estimate_end: options.EstimateEnd = None,
+    bootstrap: options.Bootstrap = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    bond: Annotated[
+        float | None,
+        Option(
+            metavar="YEARS",
+            help="The bond whose returns are reported; over a year.",
+            show_default="5",
+            rich_help_panel=OUTPUT,
+        ),
+    ] = None,
+    out: options.Out = None,
+    export: options.Export = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Find the part of bond risk premia that the yield curve does not show (Duffee, 2011)."""
+    if sample:
+        inputs.refuse_with_sample()
+        if macro:
+            raise OptionError("--sample runs on simulated data. Give it or --macro, not both.")
+
+    import riskpremia as rp
+    from riskpremia.bonds.hidden.model import usual_maturities
+    from riskpremia.bonds.hidden.population import holding_months
+    from riskpremia.bonds.hidden.report.page import report
+    from riskpremia.cli.outputs import delivery
+
+    model = rp.HiddenFactorModel(
+        5 if factors is None else factors, roots, exactly_hidden, inputs.years
+    )
+    if bond is not None:
+        holding_months(bond, 1)
+    with delivery("hidden", out, export, quiet, [*inputs.paths, *(macro or ())]) as deliver:
+        truth = rp.samples.hidden(seed) if sample else None
+        if truth is None:
+            wanted = usual_maturities(model.factors)
+            curve = inputs.curve(start, end, us_start=US_START, maturities=wanted)
+        else:
+            curve = truth.curve.between(start, end)
+        if factors is None and len(model.maturities or curve.maturities) == 5:
+            warnings.warn("Five factors need six maturities, so four are fitted.", stacklevel=1)
+            model = replace(model, factors=4)
+        series = _macro([rp.read_series(path) for path in macro]) if macro else None
+        surveys = inputs.surveys(end, US_SURVEYS) if inputs.survey_files else None
+        fit = model.fit(curve, estimate_end=estimate_end, seed=seed)
+        if not (sample or inputs.files):
+            if series is None:
+                series = _extra("The macro regressions", lambda: _us_macro(fit, inputs))
+            if surveys is None:
+                surveys = _extra("The survey regressions", lambda: _us_surveys(fit, inputs, end))
+        comparison = _extra("Other numbers of factors", lambda: fit.compare(seed=seed))
+        exact, draws = None, None
+        if model.factors > 2:
+            exact = _extra(
+                "The restrictions for an exactly hidden factor",
+                lambda: fit.test_exactly_hidden(exactly_hidden or 1, seed=seed),
+            )
+        if bootstrap:
+            draws = fit.bootstrap(bootstrap, seed=seed, jobs=jobs, scheduler=scheduler)
+        deliver(
+            report(
+                fit,
+                maturity=bond,
+                bootstrap=draws,
+                comparison=comparison,
+                exact=exact,
+                macro=series,
+                surveys=surveys,
+                truth=truth,
+            )
+        )
+
+
+def _extra(name: str, work: Callable[[], Result]) -> Result | None:
+    """A part of the report that the user did not ask for, whose failure must not cost the rest."""
+    try:
+        return work()
+    except (DataError, EstimationError) as error:
+        warnings.warn(f"{name} are left out. {error}", stacklevel=2)
+        return None
+
+
+def _us_macro(fit: "HiddenFactorFit", inputs: SurveyInputs) -> "pd.DataFrame":
+    from riskpremia.data.sources import us
+
+    series = _macro([us.series(name, inputs.data).to_frame() for name in US_MACRO])
+    fit.return_regressions(controls=series)  # raises here if they overlap too little
+    return series
+
+
+def _us_surveys(fit: "HiddenFactorFit", inputs: SurveyInputs, end: str | None) -> "Surveys | None":
+    if (surveys := inputs.surveys(end, US_SURVEYS)) is not None:
+        fit.survey_regressions(surveys)  # raises here if they overlap too little
+    return surveys
+
+
+def _macro(tables: "list[pd.DataFrame]") -> "pd.DataFrame":
+    """Monthly series, with an index that trends, such as output or prices, as its annual growth."""
+    import numpy as np
+    import pandas as pd
+
+    from riskpremia.bonds.hidden.evidence import by_month
+
+    columns: list[pd.Series] = []
+    for name, values in (item for table in tables for item in by_month(table).items()):
+        time = pd.Series(range(len(values)), values.index)
+        if values.min() > 0 and values.nunique() > 2 and np.log(values).corr(time) > TRENDING:
+            values = 100 * np.log(values).diff(12).rename(f"{name}, 12-month growth in percent")
+        taken = any(values.name == column.name for column in columns)
+        columns.append(values.rename(f"{values.name} ({len(columns) + 1})") if taken else values)
+    return pd.concat(columns, axis=1, sort=True)

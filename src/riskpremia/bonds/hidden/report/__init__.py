@@ -1,0 +1,1 @@
+"""The hidden factor's report and charts."""

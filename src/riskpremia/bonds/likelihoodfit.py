@@ -1,0 +1,55 @@
+"""What the bond models that are estimated by maximum likelihood keep, and how it is saved."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from riskpremia.bonds.fit import BondFit
+from riskpremia.data.curve import Curve
+from riskpremia.estimation.optimizer import Convergence
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LikelihoodFit(BondFit):
+    """A bond fit with a likelihood. A subclass adds its model, to these fields and to `to_dict`.
+
+    Attributes
+    ----------
+    covariance
+        Of the parameters, asymptotic; None where they were given.
+    estimate_end
+        The last date that the parameters were estimated on.
+    loglikelihood
+        Exact, over the dates estimated on.
+    convergence
+        What each start of the search reached.
+    """
+
+    covariance: pd.DataFrame | None
+    estimate_end: pd.Timestamp
+    loglikelihood: float
+    convergence: Convergence
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "params": self.params,
+            "covariance": None if self.covariance is None else self.covariance.to_numpy(),
+            "estimate_end": self.estimate_end,
+            "loglikelihood": self.loglikelihood,
+            "convergence": self.convergence.to_dict(),
+            "curve": self.curve.to_dict(),
+        }
+
+    @staticmethod
+    def _fields_from(saved: dict[str, Any], params: pd.Series) -> dict[str, Any]:
+        """The inverse of `to_dict`, given the saved `params` in the model's own order."""
+        labels, covariance = params.index, saved["covariance"]
+        return {
+            "curve": Curve.from_dict(saved["curve"]),
+            "params": params,
+            "covariance": None if covariance is None else pd.DataFrame(covariance, labels, labels),
+            "estimate_end": pd.Timestamp(saved["estimate_end"]),
+            "loglikelihood": saved["loglikelihood"],
+            "convergence": Convergence.from_dict(saved["convergence"]),
+        }

@@ -1,0 +1,1 @@
+"""The term premium's report and charts."""

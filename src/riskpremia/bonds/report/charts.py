@@ -1,0 +1,170 @@
+"""Charts of any fitted bond model. Maturities are years, or forwards such as "5y5y"."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from riskpremia.bonds.affine.fit import AffineFit
+from riskpremia.bonds.dynamics import Maturity, evaluate, segment
+from riskpremia.bonds.fit import SHORT_RATE, BondFit
+from riskpremia.bonds.resampling import BondBootstrap
+from riskpremia.bonds.truth import BondSample
+from riskpremia.data.dates import When
+from riskpremia.report.drawing import lines, multiples
+from riskpremia.report.page import long_date
+
+NEAR_FLOOR = (
+    "the shortest yield is within 25 basis points of it, or the probability of a lower short rate "
+    "passes 25% at some point in the next year"
+)
+BILL = 0.25  # the maturity that surveys ask about
+_PERCENT = "Percent a year"
+
+
+def rate_name(maturity: Maturity) -> str:
+    """A maturity in words: "10-year", "3-month", or "5y5y" for a forward."""
+    start, end = segment(maturity)
+    if start:
+        return f"{start:g}y{end - start:g}y"
+    return f"{end:.3g}-year" if end >= 1 else f"{12 * end:.3g}-month"
+
+
+def near_floor(fit: BondFit, floor: float) -> pd.Series:
+    """Whether each date is near the floor, as `NEAR_FLOOR` words it."""
+    shortest = fit.curve.yields.bfill(axis=1).iloc[:, 0]
+    return (shortest < floor + 0.25) | (fit.floor_probability(floor) > 0.25)
+
+
+def decomposition(fit: BondFit, maturity: Maturity = 10, *, start: When = None) -> alt.LayerChart:
+    """A fitted yield or forward, the expected short rate over its life, and its term premium."""
+    return lines(
+        _parts(fit, maturity, start),
+        title=f"The {rate_name(maturity)} {_kind(maturity)} and its parts",
+        subtitle=f"The premium {fit.convexity}s convexity.",
+        y_title=_PERCENT,
+        levels=[0],
+    )
+
+
+def change_since(fit: BondFit, start: When, maturity: Maturity = 10) -> alt.LayerChart:
+    """How far a yield or forward has moved since `start`, split into expectations and premium."""
+    parts = _parts(fit, maturity, start)
+    return lines(
+        100 * (parts - parts.iloc[0]),
+        title=f"What moved the {rate_name(maturity)} {_kind(maturity)}",
+        subtitle=f"Change since {long_date(parts.index[0])}.",
+        y_title="Basis points",
+        levels=[0],
+        digits=0,
+    )
+
+
+def term_premium(
+    fit: BondFit,
+    maturity: Maturity = 10,
+    *,
+    bootstrap: BondBootstrap | None = None,
+    truth: BondSample | None = None,
+    floor: float = 0.0,
+) -> alt.LayerChart:
+    """The premium's history with its 90% band; dates when rates were near `floor` are shaded."""
+    table = _named((bootstrap or fit).bands(maturity), "term_premium", "Term premium")
+    if truth is not None:
+        table["True premium"] = truth.decompose(maturity, convexity=fit.convexity)["term_premium"]
+    near = near_floor(fit, floor)
+    shading = f" Grey marks dates when the short rate was near {floor:g}%." if near.any() else ""
+    return lines(
+        table,
+        title=f"The {rate_name(maturity)} term premium",
+        subtitle=f"With its 90% {'bootstrap ' if bootstrap else ''}band.{shading}",
+        y_title=_PERCENT,
+        shade=near,
+        levels=[0],
+    )
+
+
+def expected_path(fit: BondFit, years: float = 10) -> alt.LayerChart:
+    """The 3-month yield expected from the last date on, beside forward rates and surveys."""
+    table = _named(fit.expected_path(years, maturity=BILL), "expected", "Expected")
+    starts = table.index.to_numpy()[1:]
+    rows, factors = fit.dynamics.yields, fit.factors().to_numpy()[-1]
+    near, far = (evaluate(rows(ends), factors) * ends for ends in (starts, starts + BILL))
+    table["Forward rate"] = np.append(table["Expected"].iloc[0], (far - near) / BILL)
+    answers = _current_forecasts(fit) if isinstance(fit, AffineFit) and fit.surveys else None
+    return lines(
+        table,
+        title="The expected path of the 3-month yield",
+        subtitle=f"From {long_date(fit.curve.dates[-1])}, with a 90% band for the expectation. "
+        "The gap to the forward rate is the premium at that horizon.",
+        x_title="Years ahead",
+        y_title=_PERCENT,
+        dashed=["Forward rate"],
+        dots=answers,
+    )
+
+
+def fan(
+    fit: BondFit, maturity: Maturity = SHORT_RATE, *, years: float = 10, floor: float = 0.0
+) -> alt.LayerChart:
+    """Where the short rate, or a yield, may be in future: central bands of 50, 70 and 90%."""
+    table = fit.forecast(years, maturity=maturity).drop(columns=["sd", "below_floor"])
+    table.columns = ["Expected", *(f"Expected_{limit}" for limit in table.columns[1:])]
+    return lines(
+        table,
+        title="Short rate"
+        if maturity == SHORT_RATE
+        else f"{rate_name(maturity)} {_kind(maturity)}",
+        subtitle=f"Central bands of 50, 70 and 90%. The level line is at {floor:g}%.",
+        x_title="Years ahead",
+        y_title=_PERCENT,
+        levels=[floor],
+    )
+
+
+def survey_fit(fit: AffineFit) -> alt.ConcatChart:
+    """For each survey series, the forecasts beside the model's answer to the same question."""
+    panels = []
+    for name, rows in fit.survey_fit.set_index("date").groupby("series"):
+        model, survey = rows["fitted"].rename("Model"), rows["value"].rename("Survey")
+        title = f"{name} ({horizon_name(rows['start'].median(), rows['end'].median())})"
+        panels.append(lines(model, dots=survey, title=title, y_title=_PERCENT))
+    return multiples(panels, title="Surveys and the model's expectations")
+
+
+def _kind(maturity: Maturity) -> str:
+    return "forward" if segment(maturity)[0] else "yield"
+
+
+def _parts(fit: BondFit, maturity: Maturity, start: When) -> pd.DataFrame:
+    labels = {
+        "term_premium": "Term premium",
+        "expected": "Expected short rate",
+        "fitted": f"Fitted {_kind(maturity)}",
+        **({"convexity": "Convexity"} if fit.convexity == "exclude" else {}),
+    }
+    dates = fit.curve.between(start).dates
+    return fit.decompose(maturity).loc[dates, list(labels)].rename(columns=labels)
+
+
+def _named(banded: pd.DataFrame, column: str, label: str) -> pd.DataFrame:
+    return banded.rename(columns=lambda name: name.replace(column, label))
+
+
+def horizon_name(start: float, end: float) -> str:
+    """A survey's window in words."""
+    if end - start > 1.5:
+        return f"{max(start, 0):.0f} to {end:.0f} years ahead"
+    return f"{6 * (start + end):.0f} months ahead"
+
+
+def _current_forecasts(fit: AffineFit) -> pd.Series | None:
+    """Each series' last forecast, at the middle of its window. Long averages are no points."""
+    rows = fit.survey_fit.groupby("series").tail(1)
+    age = (fit.curve.dates[-1] - rows["date"]).dt.days / 365.25
+    ahead = (rows["start"] + rows["end"]) / 2 - age
+    shown = (rows["end"] - rows["start"] < 1.5) & (ahead >= 0) & (age < 1)
+    return (
+        pd.Series(rows["value"][shown].to_numpy(), ahead[shown], name="Latest survey")
+        if shown.any()
+        else None
+    )

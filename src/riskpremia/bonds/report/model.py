@@ -1,0 +1,195 @@
+"""What the term premium report says of the model itself: cautions, fit, method and data."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from riskpremia.bonds.affine.fit import AffineFit
+from riskpremia.bonds.fit import BondFit
+from riskpremia.bonds.report import charts
+from riskpremia.bonds.resampling import BondBootstrap
+from riskpremia.bonds.truth import BondSample
+from riskpremia.data.maturities import maturity_label
+from riskpremia.report.page import Block, Section, long_date
+from riskpremia.report.tables import Table
+from riskpremia.studies.staleness import lagging
+
+_TITLES = {"survey": "Survey-anchored", "yields": "Yields-only", "acm": "ACM"}
+_ERRORS = {"count": "Count", "mean_bp": "Mean error", "rmse_bp": "RMSE"}
+_MOST_ROWS = 12
+_FEW_DRAWS = 100
+
+
+def name(fit: BondFit) -> str:
+    """The model as `--model` names it."""
+    if not isinstance(fit, AffineFit):
+        return "acm"
+    return "yields" if fit.surveys is None else "survey"
+
+
+def title(fit: BondFit) -> str:
+    factors = len(fit.factor_names)
+    return f"{_TITLES[name(fit)]} model, {factors} factor{'s' * (factors > 1)}"
+
+
+def cautions(
+    fit: BondFit, now: pd.Series, near_floor: float | None, bootstrap: BondBootstrap | None
+) -> list[str]:
+    """What a reader must know before quoting the premium `now`."""
+    notes = lagging(fit.curve, fit.surveys if isinstance(fit, AffineFit) else None)
+    if name(fit) == "yields":
+        reach = 50 * (now["term_premium_upper"] - now["term_premium_lower"])
+        notes.append(
+            "No surveys anchor this estimate, and yields alone say little about where rates are "
+            f"expected to settle: the premium is known to within {reach:.0f} basis points either "
+            "way, and its level depends on the years in the sample. On US data since 1990, "
+            "--surveys makes the band more than five times narrower."
+        )
+    if near_floor is not None:
+        notes.append(
+            f"The short rate is near or below {near_floor:g}%. The model knows no floor, so if one "
+            "binds there, expected rates are understated and the premium is overstated."
+        )
+    if isinstance(fit, AffineFit) and len(fit.convergence.finished) > 1 >= fit.convergence.agreed:
+        notes.append(
+            f"Only {fit.convergence}, so a better one may exist. Try another --seed, or fewer "
+            "--factors."
+        )
+    if bootstrap is not None and bootstrap.failures:
+        notes.append(bootstrap.note)
+    if bootstrap is not None and len(bootstrap.draws) < _FEW_DRAWS:
+        notes.append(f"Bands from only {len(bootstrap.draws)} draws are rough. Use 200 or more.")
+    return notes
+
+
+def latest_surveys(fit: BondFit) -> list[Table]:
+    """A table of each series' last forecast, if the model reads surveys."""
+    if not isinstance(fit, AffineFit) or fit.surveys is None:
+        return []
+    rows = fit.survey_fit.groupby("series").tail(1).set_index("series").sort_values("end")
+    table = {
+        "Horizon": rows["start"].combine(rows["end"], charts.horizon_name),
+        "Released": rows["date"],
+        "Survey": rows["value"],
+        "Model": rows["fitted"],
+    }
+    note = "The 3-month yield, percent a year. The model's answer is that of the day of release."
+    return [Table("Latest surveys", pd.DataFrame(table).rename_axis("Series"), 2, note)]
+
+
+def fit_section(fit: BondFit, bootstrap: BondBootstrap | None, truth: BondSample | None) -> Section:
+    rmse = 100 * (fit.residuals**2).stack().mean() ** 0.5
+    errors = _thinned(fit.yield_errors).rename(index=maturity_label, columns=_ERRORS)
+    blocks: list[Block] = [
+        f"The model misses the observed yields by {rmse:.1f} basis points (RMSE).",
+        Table("Yield errors", errors.rename_axis("Maturity"), 1, "Observed less fitted, in bp."),
+    ]
+    if isinstance(fit, AffineFit) and fit.surveys is not None:
+        errors = fit.survey_errors.rename(columns=_ERRORS).rename_axis("Series")
+        blocks += [
+            charts.survey_fit(fit),
+            Table("Survey errors", errors, 1, "Survey less model, in bp."),
+        ]
+    if not (slopes := _thinned(fit.campbell_shiller())).empty:
+        slopes = slopes.rename(index=maturity_label, columns=_heading).rename_axis("Maturity")
+        note = (
+            "The change in a bond's yield over a year, regressed on its scaled spread. The slope "
+            "would be 1 if premia were constant."
+        )
+        blocks.append(Table("Campbell-Shiller slopes", slopes, 2, note))
+    parameters = pd.DataFrame(
+        {"Estimate": fit.params, "Standard error": (bootstrap or fit).standard_errors}
+    )
+    if truth is not None and fit.params.index.isin(truth.params.index).all():
+        parameters["True value"] = truth.params
+    blocks.append(Table("Parameters", parameters.rename_axis("Parameter"), folded=True))
+    return Section("Fit", blocks)
+
+
+def method(fit: BondFit, bootstrap: BondBootstrap | None) -> list[Block]:
+    if isinstance(fit, AffineFit):
+        model = (
+            "A Gaussian no-arbitrage model prices every yield from a few factors, which a Kalman "
+            "filter infers. "
+        )
+        if fit.surveys is not None:
+            model += (
+                "Following Kim and Orphanides (2012) and Kim and Wright (2005), survey forecasts "
+                "of the 3-month yield are noisy readings of the model's expectations. Each enters "
+                "on the day of its release, and each series has its own estimated error. "
+            )
+        dates = "Wednesdays" if fit.curve.frequency == "daily" else "data"
+        model += (
+            f"The parameters are for the {dates} up to {long_date(fit.estimate_end)}, where the "
+            f"log-likelihood is {fit.loglikelihood:,.2f} ({fit.convergence})."
+        )
+    else:
+        model = (
+            "Adrian, Crump and Moench (2013) take the principal components of yields as factors, "
+            "and estimate their dynamics and prices of risk by regressions on month-end data. No "
+            "surveys enter."
+        )
+    if fit.convexity == "include":
+        definition = "It includes convexity, as the Federal Reserve Board's does."
+    else:
+        definition = "Convexity is taken out too, as in the New York Fed's series."
+    if bootstrap is not None:
+        bands = f"Bands and standard errors come from a bootstrap. {bootstrap.note}"
+    elif fit.covariance is None:
+        bands = "Bands take the parameters as known, and count only uncertain factors."
+    else:
+        bands = "Bands count uncertain parameters, by the delta method, and uncertain factors."
+    if fit.covariance is not None and fit.widening > 1.005:
+        bands += f" They are widened {fit.widening:.2f} times for the sample's finite length."
+    return [
+        model,
+        "The term premium is the fitted yield less the short rate expected on average over the "
+        f"bond's life. {definition} Given the parameters, no date uses later data. "
+        "Rates are percent a year, continuously compounded.",
+        f"{bands} The bands hold if the model is right; another model may lie outside them.",
+    ]
+
+
+def provenance(fit: BondFit) -> dict[str, dict[str, str]]:
+    inputs = {"Yields": fit.curve.describe()}
+    if isinstance(fit, AffineFit) and fit.surveys is not None:
+        inputs["Surveys"] = fit.surveys.between(*fit.curve.dates[[0, -1]]).describe()
+    return inputs
+
+
+def summary(fit: BondFit, bootstrap: BondBootstrap | None) -> dict[str, Any]:
+    """The model's part of summary.json."""
+    facts: dict[str, Any] = {
+        "model": name(fit),
+        "factors": len(fit.factor_names),
+        "maturities": fit.curve.maturities,
+        "loglikelihood": None,
+        "parameters": fit.params,
+        "standard_errors": (bootstrap or fit).standard_errors,
+        "yield_errors": fit.yield_errors.rename(index=maturity_label),
+    }
+    if isinstance(fit, AffineFit):
+        facts |= {
+            "loglikelihood": fit.loglikelihood,
+            "estimate_end": fit.estimate_end,
+            "convergence": fit.convergence.starts.to_dict("records"),
+        }
+        if fit.surveys is not None:
+            facts["survey_errors"] = fit.survey_errors
+    if bootstrap is not None:
+        facts["bootstrap"] = {
+            "replications": bootstrap.replications,
+            "failed": len(bootstrap.failures),
+        }
+    return facts | {"data": provenance(fit)}
+
+
+def _thinned(table: pd.DataFrame) -> pd.DataFrame:
+    """Evenly spaced rows of a long table by maturity, the last among them."""
+    every = max(1, math.ceil(len(table) / _MOST_ROWS))
+    return table.iloc[::-every].iloc[::-1]
+
+
+def _heading(column: str) -> str:
+    return column.replace("_", " ").capitalize()

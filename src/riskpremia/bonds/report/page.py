@@ -1,0 +1,230 @@
+"""The report of `riskpremia termpremium`, for the affine and the ACM models."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.bonds.dynamics import Maturity
+from riskpremia.bonds.fit import SHORT_RATE, BondFit
+from riskpremia.bonds.report import charts
+from riskpremia.bonds.report import model as about
+from riskpremia.bonds.report.charts import NEAR_FLOOR, rate_name
+from riskpremia.bonds.resampling import BondBootstrap
+from riskpremia.bonds.truth import BondSample
+from riskpremia.report.document import Report
+from riskpremia.report.drawing import multiples
+from riskpremia.report.moves import changes_table, moved
+from riskpremia.report.page import KeyFigure, Page, Section, long_date
+from riskpremia.report.tables import Table
+from riskpremia.studies.changes import changes
+
+_HEADINGS = {
+    "fitted": "Fitted",
+    "expected": "Expected",
+    "term_premium": "Premium",
+    "term_premium_lower": "Band from",
+    "term_premium_upper": "Band to",
+    "convexity": "Convexity",
+    "true_term_premium": "True premium",
+}
+_TOO_WIDE = 6  # points from one end of the band to the other: about the range of all US history
+_FAN_YEARS = (1, 2, 5, 10)
+
+
+def report(
+    fit: BondFit,
+    *,
+    bootstrap: BondBootstrap | None = None,
+    truth: BondSample | None = None,
+    floor: float = 0.0,
+) -> Report:
+    """The latest split, its history and outlook, and the model's fit.
+
+    Parameters
+    ----------
+    bootstrap
+        Gives the bands and the standard errors, in place of the fit's own.
+    truth
+        The sample that simulated data came from, to show beside the estimates.
+    floor
+        The rate, in percent, below which forecasts' probabilities are reported.
+    """
+    splits = {key: _split(fit, m, bootstrap, truth) for key, m in _maturities(fit).items()}
+    latest = pd.DataFrame({key: split.iloc[-1] for key, split in splits.items()}).T
+    years = fit.headline_maturity
+    now, moves = latest.loc[f"{years:g}y"], changes(tracked(fit))
+    chances = _floor_chances(fit, floor)
+    near_floor = charts.near_floor(fit, floor)
+    shown: list[Maturity] = [years, "5y5y"] if "5y5y" in splits else [years]
+    first, last = fit.curve.dates[[0, -1]]
+    page = Page(
+        title="Term premium",
+        subtitle=f"{about.title(fit)} · {long_date(first)} to {long_date(last)} · "
+        f"the premium {fit.convexity}s convexity",
+        answer=_answer(fit, now, moves),
+        figures=_figures(fit, now, latest),
+        cautions=about.cautions(fit, now, floor if near_floor.iloc[-1] else None, bootstrap),
+        sections=[
+            _history(fit, splits[f"{years:g}y"], bootstrap, truth, floor),
+            _latest(fit, latest, moves),
+            Section("Expectations and premium", [charts.decomposition(fit, m) for m in shown]),
+            _outlook(fit, chances, floor),
+            about.fit_section(fit, bootstrap, truth),
+        ],
+        method=about.method(fit, bootstrap),
+        provenance=about.provenance(fit),
+        simulated=fit.curve.source.simulated,
+    )
+    columns = {
+        column_name(part, key): split[part] for key, split in splits.items() for part in split
+    }
+    summary: dict[str, Any] = {
+        "date": last,
+        "convexity": fit.convexity,
+        "latest": latest,
+        "changes_bp": moves,
+        "floor": floor,
+        "probability_below_floor": chances.to_dict(),
+    }
+    series = pd.DataFrame(columns | {"near_floor": near_floor.astype(int)})
+    return Report(page, series, summary | about.summary(fit, bootstrap), fit)
+
+
+def tracked(fit: BondFit) -> pd.DataFrame:
+    """The headline maturity's premium, the other parts of its yield, and their sum."""
+    years = fit.headline_maturity
+    labels = {
+        "term_premium": f"{rate_name(years)} term premium",
+        "expected": "Expected short rate",
+        **({"convexity": "Convexity"} if fit.convexity == "exclude" else {}),
+        "fitted": f"Fitted {rate_name(years)} yield",
+    }
+    return fit.decompose(years)[list(labels)].rename(columns=labels)
+
+
+def _maturities(fit: BondFit) -> dict[str, Maturity]:
+    """Each whole year up to the headline maturity, and 5y5y, by their names in series.csv."""
+    longest = fit.headline_maturity
+    spot: dict[str, Maturity] = {f"{m:g}y": m for m in (*range(1, int(longest)), longest)}
+    return spot | ({"5y5y": "5y5y"} if longest == 10 else {})
+
+
+def column_name(part: str, key: str) -> str:
+    stem, _, limit = part.rpartition("_")
+    return f"{stem}_{key}_{limit}" if limit in ("lower", "upper") else f"{part}_{key}"
+
+
+def _split(
+    fit: BondFit, maturity: Maturity, bootstrap: BondBootstrap | None, truth: BondSample | None
+) -> pd.DataFrame:
+    split = fit.decompose(maturity).assign(**(bootstrap or fit).bands(maturity))
+    if truth is not None:
+        true = truth.decompose(maturity, convexity=fit.convexity)
+        split["true_term_premium"] = true["term_premium"]
+    return split
+
+
+def _answer(fit: BondFit, now: pd.Series, moves: pd.DataFrame) -> str:
+    parts = f"{now['expected']:z.2f} points of expected short rates"
+    if fit.convexity == "exclude":
+        parts += f", {now['convexity']:z.2f} of convexity"
+    answer = (
+        f"On {long_date(fit.curve.dates[-1])} the fitted {rate_name(fit.headline_maturity)} yield "
+        f"was {now['fitted']:z.2f}%: {parts} and a term premium of {now['term_premium']:z.2f} "
+        f"(90% band {now['term_premium_lower']:z.2f} to {now['term_premium_upper']:z.2f})."
+    )
+    if now["term_premium_upper"] - now["term_premium_lower"] > _TOO_WIDE:
+        return f"These data cannot pin down the term premium: quote only its band. {answer}"
+    for period in moves.index.intersection(["month", "quarter", "year"])[:1]:
+        premium, expected = map(moved, moves.loc[period].iloc[1:3])
+        answer += f" Over the past {period} the premium {premium} and expectations {expected}."
+    return answer
+
+
+def _figures(fit: BondFit, now: pd.Series, latest: pd.DataFrame) -> list[KeyFigure]:
+    def premium(name: str, row: pd.Series) -> KeyFigure:
+        note = f"90% band {row['term_premium_lower']:z.2f} to {row['term_premium_upper']:z.2f}"
+        if "true_term_premium" in row:
+            note += f"; true value {row['true_term_premium']:z.2f}"
+        return KeyFigure(f"{name} term premium", f"{row['term_premium']:z.2f}%", note)
+
+    years = fit.headline_maturity
+    name, seen = rate_name(years), fit.curve.yields.iloc[-1].get(years, np.nan)
+    figures = [
+        premium(name, now),
+        KeyFigure("Expected short rate", f"{now['expected']:z.2f}%", f"{name} average"),
+        KeyFigure(
+            f"Fitted {name} yield",
+            f"{now['fitted']:z.2f}%",
+            "" if np.isnan(seen) else f"observed {seen:z.2f}",
+        ),
+    ]
+    return [*figures, premium("5y5y", latest.loc["5y5y"])] if "5y5y" in latest.index else figures
+
+
+def _latest(fit: BondFit, latest: pd.DataFrame, moves: pd.DataFrame) -> Section:
+    last = fit.curve.dates[-1]
+    recent = last - pd.DateOffset(years=5)
+    if fit.curve.step < 0.05:  # from the table's own date, so that the two agree
+        recent = moves["from"].get("year", last - pd.DateOffset(years=1))
+    chart = charts.change_since(fit, recent, fit.headline_maturity)
+    shown = latest[[part for part in _HEADINGS if part in latest]].rename(columns=_HEADINGS)
+    note = (
+        f"Percent a year, on {long_date(last)}. The premium has a 90% band, and "
+        f"{fit.convexity}s convexity."
+    )
+    table = Table("The latest split", shown.rename_axis("Maturity"), 2, note)
+    return Section("Latest", [changes_table(moves), chart, table])
+
+
+def _history(
+    fit: BondFit,
+    split: pd.DataFrame,
+    bootstrap: BondBootstrap | None,
+    truth: BondSample | None,
+    floor: float,
+) -> Section:
+    years, premium = fit.headline_maturity, split["term_premium"]
+    text = (
+        f"The {rate_name(years)} premium has averaged {premium.mean():z.2f}%, between a low of "
+        f"{premium.min():z.2f} in {premium.idxmin():%B %Y} and a high of {premium.max():z.2f} in "
+        f"{premium.idxmax():%B %Y}. It was lower than it is now on "
+        f"{(premium < premium.iloc[-1]).mean():.0%} of dates."
+    )
+    if truth is not None:
+        true = split["true_term_premium"].dropna()
+        inside = true.between(
+            *(split.loc[true.index, f"term_premium_{e}"] for e in ("lower", "upper"))
+        )
+        text += (
+            f" The estimate is {100 * ((premium - true) ** 2).mean() ** 0.5:.0f} basis points from "
+            f"the truth (RMSE), which lies inside the band on {inside.mean():.0%} of dates."
+        )
+    chart = charts.term_premium(fit, years, bootstrap=bootstrap, truth=truth, floor=floor)
+    return Section("History", [chart, text])
+
+
+def _floor_chances(fit: BondFit, floor: float) -> pd.DataFrame:
+    """The probability that each rate is below the floor, by years ahead."""
+    rates = {"short_rate": SHORT_RATE, f"{fit.headline_maturity:g}y": fit.headline_maturity}
+    fans = {name: fit.forecast(maturity=m, floor=floor)["below_floor"] for name, m in rates.items()}
+    return pd.DataFrame(fans).loc[list(_FAN_YEARS)].set_axis(_FAN_YEARS)
+
+
+def _outlook(fit: BondFit, chances: pd.DataFrame, floor: float) -> Section:
+    years = fit.headline_maturity
+    fans = multiples(
+        [charts.fan(fit, maturity, floor=floor) for maturity in (SHORT_RATE, years)],
+        title="Where rates may go",
+        subtitle="Central bands of 50, 70 and 90%, for future shocks and estimation error.",
+    )
+    table = Table(
+        f"Probability of a rate below {floor:g}%",
+        (100 * chances)
+        .set_axis(["Short rate", f"{rate_name(years)} yield"], axis=1)
+        .rename_axis("Years ahead"),
+        1,
+        f"Percent. The model knows no floor. Dates are marked as near it when {NEAR_FLOOR}.",
+    )
+    return Section("Outlook", [charts.expected_path(fit), *about.latest_surveys(fit), fans, table])

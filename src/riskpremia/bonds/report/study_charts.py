@@ -1,0 +1,47 @@
+"""Charts of term premia across models and through real time."""
+
+from riskpremia.bonds.comparison import Comparison
+from riskpremia.bonds.fit import BondFit
+from riskpremia.bonds.report.charts import rate_name
+from riskpremia.report.drawing import Chart, lines
+from riskpremia.studies.realtime import RealTime
+
+MODEL_NAMES = {"survey": "Survey-anchored", "yields": "Yields only", "acm": "ACM"}
+
+
+def model_comparison(comparison: Comparison) -> Chart:
+    """Each model's premium, with the published series dashed."""
+    premia, yardsticks = comparison.premia.drop(columns="spread"), comparison.yardsticks
+    return lines(
+        premia.rename(columns=MODEL_NAMES).join(yardsticks),
+        title=f"The {rate_name(comparison.maturity)} term premium, by model",
+        subtitle=f"Every series {comparison.convexity}s convexity.",
+        y_title="Percent a year",
+        dashed=list(yardsticks),
+        levels=[0],
+    )
+
+
+def model_spread(comparison: Comparison) -> Chart:
+    """The highest model's premium less the lowest's."""
+    return lines(
+        comparison.premia["spread"].rename("Spread"),
+        title="How far the models disagree",
+        subtitle="The highest premium less the lowest.",
+        y_title="Percentage points",
+        levels=[0],
+    )
+
+
+def real_time_premium(fit: BondFit, history: RealTime) -> Chart:
+    """The premium as estimated at the time, against the full-sample estimate and its band."""
+    maturity = history.maturity or fit.headline_maturity
+    final = fit.bands(maturity).reindex(history.estimates.index)
+    final.columns = final.columns.str.replace("term_premium", "Full sample")
+    return lines(
+        final.assign(**{"Real time": history.estimates["term_premium"]}),
+        title=f"The {rate_name(maturity)} term premium, then and now",
+        subtitle="Month-ends. The full-sample estimate has a 90% band.",
+        y_title="Percent a year",
+        levels=[0],
+    )

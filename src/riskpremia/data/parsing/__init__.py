@@ -1,0 +1,1 @@
+"""From the files that people keep to tables, curves and surveys."""

@@ -1,0 +1,203 @@
+"""The survey file: a forecast per row, for a horizon or a calendar period."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.arrays import Array
+from riskpremia.data.checks import forecasts_in_percent
+from riskpremia.data.choices import Compounding, Units, check_choice
+from riskpremia.data.conventions import to_continuous
+from riskpremia.data.dates import ANY_DATE, parse_dates
+from riskpremia.data.frequency import years_between
+from riskpremia.data.maturities import bare_number, maturity_label, stated_years
+from riskpremia.data.parsing.layout import matches, plain
+from riskpremia.data.parsing.table import Table, listing
+from riskpremia.errors import CellError, DataError
+
+_VARIABLES = {
+    "short_rate": r"short ?(term )?rate|(t ?)?bill( rate)?|3 ?m(onth)?( rate| yield| bill)?",
+    "inflation": r"(cpi |hicp )?inflation|cpi|hicp|pce",
+}
+_UNIT_COLUMNS = ("horizon_years", "horizon_quarters", "horizon_months")
+_BARE_PER_YEAR = {"horizonyears": 1, "horizonquarters": 4, "horizonmonths": 12, "end": 1}
+_LONGEST = 50.0  # years
+_RANGE = re.compile(r"\s*(?:[-–]|\bto\b)\s*(?=\d)")
+_YEAR_RANGE = r"(\d{4})\s*(?:[-–/]|to)\s*(\d{4})"
+
+
+def is_survey_table(table: Table) -> bool:
+    """Whether a table has the survey file's columns."""
+    return bool(table.find("variable") and table.find("horizon", "period", "start", *_UNIT_COLUMNS))
+
+
+def forecast_rows(table: Table, units: str | None, compounding: str | None) -> pd.DataFrame:
+    """The rows of `Surveys` from a survey file, checked and converted."""
+    check_choice("--survey-units", units, Units)
+    check_choice("--survey-compounding", compounding, Compounding)
+    value = table.find("value", "forecast")
+    if not is_survey_table(table) or value is None:
+        raise DataError(
+            f"{table.name} is no survey file: its columns are {listing(table.columns)}. It needs "
+            "date, variable, value, and horizon (such as 1y or 5y-10y) or period (2026Q2, 2027)."
+        )
+    table = table.where(~np.isnan(table.numbers(value, thousands=False)))
+    if table.cells.empty:
+        raise DataError(f"{table.name} has no forecasts in its column '{value}'. Check the file.")
+    rows = _windows(table).assign(date=table.dates(), variable=_variables(table))
+    if (instant := rows["variable"].eq("inflation") & rows["start"].eq(rows["end"])).any():
+        raise DataError(
+            f"{table.place(int(instant.argmax()), 'variable')}: inflation needs a window. Write "
+            "0-10y for the average over ten years, 9y-10y for the tenth year, or a period."
+        )
+    rows["series"] = rows["variable"] + " " + rows["series"]
+    if column := table.find("series"):
+        named = table.text(column).to_numpy()
+        rows["series"] = np.where(named != "", named, rows["series"])
+    rows["value"] = table.numbers(value, thousands=False)
+    rows = rows.drop_duplicates()
+    _check_distinct(rows, table)
+    rows["value"] = forecasts_in_percent(
+        rows, units, table.name, lambda position: table.place(position, value)
+    )
+    if compounding is not None:
+        convert = rows["variable"].eq("short_rate") | (compounding != "discount")
+        rows.loc[convert, "value"] = to_continuous(rows["value"][convert].to_numpy(), compounding)
+    return rows
+
+
+def _variables(table: Table) -> np.ndarray:
+    written = table.text("variable").str.lower().str.replace(r"[-_\s]+", " ", regex=True)
+    matches = [written.str.fullmatch(pattern).to_numpy() for pattern in _VARIABLES.values()]
+    if not (known := np.any(matches, axis=0)).all():
+        with table.naming_cells("variable"):
+            raise CellError(known.argmin(), "is no known variable. Write short_rate or inflation.")
+    return np.select(matches, list(_VARIABLES), "")
+
+
+def _windows(table: Table) -> pd.DataFrame:
+    """Each row's start and end, in years after its date, and a name for rows that ask alike."""
+    windows = pd.DataFrame({"start": np.nan, "end": np.nan, "series": ""}, range(len(table.cells)))
+    column = table.date_column
+    if table.find("start") and table.find("end"):
+        column = table.column("end")
+        _fill_horizons(windows, table, table.text("start") + " to " + table.text("end"), column)
+    for name in ("horizon", *_UNIT_COLUMNS, "period"):
+        if (found := table.find(name)) and found != table.date_column:
+            column, cells = found, table.text(found)
+            calendar = matches(cells, f"{ANY_DATE}|{_YEAR_RANGE}")
+            if name == "period":  # a number without a unit is no horizon here
+                calendar |= matches(cells, "[^a-z]+")
+            _fill_horizons(windows, table, cells.where(~calendar, ""), column)
+            if calendar.any():
+                _fill_periods(windows, table, calendar, column)
+    start, end = windows["start"], windows["end"]
+    problems = {
+        "gives no horizon or period. Write one, such as 1y, 5y-10y or 2026Q2.": end.isna(),
+        "is over before the survey's date. Keep only forecasts.": (end < 0)
+        | (start < 0) & (end == 0),
+        "ends before it starts. Correct it.": start > end,
+        f"is more than {_LONGEST:g} years ahead. Write its unit, as in 120m.": end > _LONGEST,
+    }
+    for problem, wrong in problems.items():
+        if wrong.any():
+            with table.naming_cells(column):
+                raise CellError(int(wrong.argmax()), problem)
+    return windows
+
+
+def _fill_horizons(windows: pd.DataFrame, table: Table, cells: pd.Series, column: str) -> None:
+    """From 1y (a point), 5y-10y or 5-10y (a window), or numbers whose unit is known."""
+    codes, texts = pd.factorize(cells)
+    edges = [_edges(text) if text not in ("", " to ") else [(np.nan, True)] * 2 for text in texts]
+    bare = [edge for pair in edges for edge, stated in pair if not stated]
+    per_year = _BARE_PER_YEAR.get(plain(column), 1 if any(edge % 1 for edge in bare) else None)
+    with table.naming_cells(column):
+        for row, pair in zip(np.unique(codes, return_index=True)[1].tolist(), edges, strict=True):
+            if not pair:
+                raise CellError(
+                    row, "is no clear horizon. Write 2y for a point, 0-10y for an average."
+                )
+            if per_year is None and any(edge and not stated for edge, stated in pair):
+                raise CellError(row, "could be months, quarters or years. Write it like 6m or 2y.")
+    years = np.array([[e if stated else e / (per_year or 1) for e, stated in p] for p in edges])
+    names = np.array([_window_name(*pair) for pair in years])
+    given = ~np.isnan(years[codes, 0])
+    _fill(windows, given, years[codes[given], 0], years[codes[given], 1], names[codes[given]])
+
+
+def _edges(text: str) -> list[tuple[float, bool]]:
+    """A horizon's start and end, each with whether it stated its unit; empty if unreadable."""
+    parts = text.split(" to ") if " to " in text else _RANGE.split(text)
+    if forward := re.fullmatch(r"(?i)(\d+)y ?(\d+)y", text):  # 5y5y
+        return [(float(forward[1]), True), (float(forward[1]) + float(forward[2]), True)]
+    if len(parts) > 2 or (len(parts) == 1 and re.search(r"(?i)next|over|av(era)?ge?|mean", text)):
+        return []
+    unit = re.sub(r"[\d.,\s]", "", parts[-1]) if stated_years(parts[-1]) else ""
+    edges = []
+    for part in (parts[0], parts[-1]):
+        if re.fullmatch(r"-?\d+([.,]\d+)?(e-?\d+)?", part) and not unit:
+            edges.append((float(part.replace(",", ".")), False))
+        elif (years := stated_years(part if bare_number(part) is None else part + unit)) is None:
+            return []
+        else:
+            edges.append((years, True))
+    return edges
+
+
+def _window_name(start: float, end: float) -> str:
+    """Rounded, since windows that drift with the release day still ask the same question."""
+    if np.isnan(start + end):
+        return ""
+    first, last = (maturity_label(round(12 * edge) / 12) for edge in (max(start, 0), end))
+    return last if start == end else f"{first}-{last}"
+
+
+def _fill_periods(windows: pd.DataFrame, table: Table, given: np.ndarray, column: str) -> None:
+    """From 2026Q2, 2027 or 2028-2032 (windows), or a day (a point)."""
+    table = table.where(given)
+    cells = table.text(column)
+    with table.naming_cells(column):
+        first, last = (
+            parse_dates(cells.str.replace(f"^{_YEAR_RANGE}$", part, regex=True), table.date_order)
+            for part in (r"\1", r"\2")
+        )
+    dates, length = table.dates(), first.months
+    months = first.days.to_numpy().astype("datetime64[M]")
+    opens = np.where(length > 0, months - (length - 1), first.days.to_numpy())
+    start = years_between(dates, pd.DatetimeIndex(opens))
+    end = years_between(dates, last.days + pd.to_timedelta((length > 0).astype(int), "D"))
+    size = np.maximum(length, 1)
+    ahead = (
+        months.astype(int) // size - dates.to_numpy().astype("datetime64[M]").astype(int) // size
+    )
+    kinds = {0: "day in month", 1: "month", 3: "quarter", 12: "year"}
+    names = [
+        f"{kinds[months]} {n:+d}" + (f" to {n + more:+d}" if more else "")
+        for months, n, more in zip(length, ahead, last.days.year - first.days.year, strict=True)
+    ]
+    _fill(windows, given, start, end, np.array(names))
+
+
+def _fill(
+    windows: pd.DataFrame, given: np.ndarray, start: Array, end: Array, names: np.ndarray
+) -> None:
+    for column, values in (("start", start), ("end", end), ("series", names)):
+        windows.loc[given, column] = values
+
+
+def _check_distinct(rows: pd.DataFrame, table: Table) -> None:
+    question = ["date", "series", "variable", "start", "end"]
+    if (repeats := rows[rows.duplicated(question, keep=False)]).size:
+        first, second = repeats.sort_values(question, kind="stable").index[:2]
+        raise DataError(
+            f"{table.name}, rows {table.cells.index[first]} and {table.cells.index[second]}: two "
+            "different answers to the same question on the same date. Keep one, or tell their "
+            "surveys apart in a column 'series'."
+        )
+    if (mixed := rows.groupby("series")["variable"].nunique() > 1).any():
+        raise DataError(
+            f"{table.name}: series '{mixed.idxmax()}' has both short rates and inflation. "
+            "Give each its own name."
+        )

@@ -1,0 +1,270 @@
+"""Join quotes from any number of tables, and convert them to continuously compounded zeros."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.arrays import Array, Indices
+from riskpremia.data.checks import yields_in_percent
+from riskpremia.data.conventions import PAYMENTS_PER_YEAR, to_continuous
+from riskpremia.data.frequency import STEP, Frequency, infer_frequency, periods, years_between
+from riskpremia.data.maturities import maturity_label
+from riskpremia.data.parsing.publishers import Meaning
+from riskpremia.data.parsing.quotes import Quotes, Reading, find_quotes
+from riskpremia.data.parsing.table import Table, listing
+from riskpremia.data.source import Source
+from riskpremia.data.zeros import SVENSSON_PARAMETERS, bootstrap_par, svensson_yields
+from riskpremia.errors import DataError, OptionError
+
+SVENSSON_MATURITIES = (0.5, *range(1, 11))
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Numbers by period and series, each of which can be traced to its cell."""
+
+    dates: pd.DatetimeIndex
+    frequency: Frequency
+    meanings: list[Meaning]
+    values: Array
+    quotes: list[list[Quotes]]  # of each series
+    rows_of: Callable[[Quotes], Indices]  # the rows to which some quotes went
+    notes: tuple[str, ...]
+    from_parameters: bool = False
+
+    @property
+    def maturities(self) -> Array:
+        return np.array([meaning.years for meaning in self.meanings])
+
+    def place(self, row: int, column: int) -> str:
+        day = f"{self.dates[row]:%Y-%m-%d}"
+        if self.from_parameters:
+            return f"The {maturity_label(self.maturities[column])} yield of the parameters of {day}"
+        return next(
+            f"{quotes.place(int((rows == row).argmax()))} ({day})"
+            for quotes in self.quotes[column]
+            if row in (rows := self.rows_of(quotes))
+        )
+
+
+def zero_panel(tables: list[Table], reading: Reading, source: Source) -> tuple[Panel, Source]:
+    """The zero yields that the tables hold, and `source` with what was understood."""
+    quotes, notes = _all_quotes(tables, reading)
+    panel = _joined([replace(q, meaning=_declared(q.meaning, reading)) for q in quotes])
+    name = tables[0].name + (" and the other files" if len(tables) > 1 else "")
+    _check_ends(panel)
+    if any(meaning.parameter for meaning in panel.meanings):
+        panel = _evaluated(panel, reading.maturities or SVENSSON_MATURITIES)
+    percent = yields_in_percent(panel.values, reading.units, name, panel.place)
+    panel = _converted(replace(panel, values=percent))
+    meanings = panel.meanings
+    quote = " and ".join(sorted({str(meaning.quote) for meaning in meanings}))
+    publishers = sorted({meaning.publisher or "" for meaning in meanings})
+    understood = replace(
+        source,
+        name=", ".join(publishers) if all(publishers) else source.name,
+        units=reading.units or "percent",
+        quote="Svensson parameters" if panel.from_parameters else quote,
+        compounding=" and ".join(sorted({str(meaning.compounding) for meaning in meanings})),
+    )
+    if not reading.quote and not any(found.meaning.quote for found in quotes) and source.files:
+        notes.append("The labels name no quote, so the yields were taken as zero-coupon (--quote).")
+    return panel, understood.noting(*panel.notes, *notes)
+
+
+def _all_quotes(tables: list[Table], reading: Reading) -> tuple[list[Quotes], list[str]]:
+    quotes, left_out = [], []
+    for table in tables:
+        found, others = find_quotes(table, reading)
+        if not found:
+            raise DataError(
+                f"{table.name}: {'none of --columns is' if reading.chosen else 'no maturity is'} "
+                f"among {listing(table.value_columns) or 'its columns'}. Label yields like 3m "
+                "and 10y, or say what they are: --columns 'NAME=3m,NAME=10y'."
+            )
+        quotes += found
+        left_out += others
+    labels = {text.casefold() for t in tables for text in (*t.columns, *t.headings.to_numpy().flat)}
+    absent = [name for name in reading.chosen if name.strip().casefold() not in labels]
+    if absent and len(quotes) < len(reading.chosen):
+        raise OptionError(f"There is no column {listing(absent)}. Check --columns.")
+    quotes = [found for found in quotes if found.values.size]
+    if not quotes:
+        raise DataError(f"{tables[0].name} has dates but no yields. Check the file.")
+    unused = left_out and not reading.chosen
+    return quotes, [f"Not used: {listing(list(dict.fromkeys(left_out)), 6)}."] if unused else []
+
+
+def _joined(quotes: list[Quotes]) -> Panel:
+    series: dict[tuple[str, float], list[Quotes]] = {}
+    for found in quotes:
+        key = (found.meaning.parameter or "", round(found.meaning.years or 0, 6))
+        series.setdefault(key, []).append(found)
+    groups = [series[key] for key in sorted(series)]
+    frequency = _frequency(groups)
+
+    first = min(found.table_days.min() for found in quotes)
+    seen = np.zeros((max(found.table_days.max() for found in quotes) - first).astype(int) + 1, bool)
+    for found in quotes:
+        seen[(found.days - first).astype(int)] = True
+    used = np.flatnonzero(seen)
+    days, notes = pd.DatetimeIndex(first + used), []
+    if frequency == "daily":  # in an early, monthly stretch a weekend stands for its Friday
+        alone = np.diff(used, prepend=-99) > 14
+        alone &= np.diff(used, append=used[-1] + 99) > 14
+        days = days.where(~alone, np.busday_offset(first + used, 0, "backward"))
+        _check_time_zone(quotes[0], days)
+    weekend = (days.day_of_week > 4) & (frequency == "daily")
+    if weekend.all():
+        raise DataError(f"{quotes[0].table.name} has yields only on weekends. Check its dates.")
+    if weekend.any():
+        notes.append(f"Left out {weekend.sum():,} dates that fall on weekends.")
+    numbers = periods(days[~weekend], frequency)
+    last = np.r_[np.diff(numbers) > 0, True]  # a period takes its latest date
+    row_of_day = np.full(len(seen), -1)  # weekends go to a spare row, which is then dropped
+    row_of_day[used[~weekend]] = np.searchsorted(numbers[last], numbers)
+
+    def rows_of(found: Quotes) -> Indices:
+        return row_of_day[(found.days - first).astype(int)]
+
+    values = np.empty((last.sum(), len(groups)), order="F")
+    for column, group in enumerate(groups):
+        values[:, column] = _column(group, list(map(rows_of, group)), len(values))
+    meanings = [group[0].meaning for group in groups]
+    return Panel(days[~weekend][last], frequency, meanings, values, groups, rows_of, tuple(notes))
+
+
+def _check_time_zone(found: Quotes, days: pd.DatetimeIndex) -> None:
+    """Midnight in Tokyo or Frankfurt, written in UTC, falls on the day before."""
+    table, weekdays = found.table, np.bincount(days.day_of_week, minlength=7)
+    stamp = table.text(table.date_column).iloc[0]
+    if weekdays[6] > 3 and not weekdays[4] and re.search(r"[T ](1[1-9]|2\d):\d\d", stamp):
+        raise DataError(
+            f"{table.place(0, table.date_column)}: times such as {stamp!r} put yields on Sundays "
+            "and none on Fridays. Give the dates in the market's own time zone."
+        )
+
+
+def _frequency(groups: list[list[Quotes]]) -> Frequency:
+    """That of the densest series: series stamped on different days of a month are still monthly."""
+
+    def distinct_days(group: list[Quotes]) -> pd.DatetimeIndex:
+        days = np.sort(np.concatenate([found.days for found in group]).astype(np.int64))
+        return pd.DatetimeIndex(days[np.r_[True, np.diff(days) > 0]].astype("datetime64[D]"))
+
+    by_file: dict[str, Frequency] = {}
+    for group in groups:
+        name = group[0].table.name
+        if by_file.get(name) != "daily" and len(days := distinct_days(group)) > 2:
+            found = infer_frequency(days)
+            by_file[name] = min(found, by_file.get(name, found), key=STEP.__getitem__)
+    if not by_file:
+        return infer_frequency(distinct_days([found for group in groups for found in group]))
+    examples = {frequency: name for name, frequency in by_file.items()}
+    if len(examples) > 1:
+        clash = " and ".join(f"{name} is {frequency}" for frequency, name in examples.items())
+        raise DataError(f"{clash}. Give every maturity at the same frequency.")
+    return next(iter(examples))
+
+
+def _column(group: list[Quotes], rows: list[Indices], length: int) -> Array:
+    """One series on the panel's rows. A value may be repeated, but not contradicted."""
+    for other in group[1:]:
+        if replace(other.meaning, publisher=None) != replace(group[0].meaning, publisher=None):
+            raise DataError(
+                f"{group[0].place(0)} and {other.place(0)} are the same maturity, but not quoted "
+                "alike. Give only one of them, or label them alike."
+            )
+    target = np.concatenate(rows)
+    values = np.concatenate([found.values for found in group])
+    column = np.full(length + 1, np.nan)
+    column[target] = values
+    differs = (np.abs(column[target] - values) > 1e-9) & (target >= 0)
+    if differs.any():
+        cells = [(found, index) for found in group for index in range(len(found.values))]
+        clash = np.flatnonzero(target == target[differs.argmax()])
+        (one, i), (other, j) = cells[differs.argmax()], cells[clash[-1]]
+        two_columns = one.table is other.table and one.column != other.column
+        raise DataError(
+            f"{one.place(i)} and {other.place(j)} give different values for the same maturity and "
+            f"date ({one.values[i]:g} on {one.days[i]}, {other.values[j]:g} on {other.days[j]}). "
+            + ("Choose one curve with --columns." if two_columns else "Keep one of them.")
+        )
+    return column[:-1]
+
+
+def _check_ends(panel: Panel) -> None:
+    """A first or last date that lies years from all others has a mistyped year."""
+    gaps = years_between(panel.dates[:-1], panel.dates[1:])
+    for row in (0, -1) if len(gaps) > 2 else ():
+        if gaps[row] > max(5, 10 * np.median(gaps)):
+            place = panel.place(row % len(panel.dates), int(np.isnan(panel.values[row]).argmin()))
+            raise DataError(
+                f"{place}: this date lies {gaps[row]:.0f} years from the nearest other. "
+                "Correct it, or remove the row."
+            )
+
+
+def _evaluated(panel: Panel, maturities: tuple[float, ...]) -> Panel:
+    """A panel of Svensson parameters as one of yields."""
+    names = [meaning.parameter for meaning in panel.meanings]
+    if None in names:
+        raise DataError("Some files hold Svensson parameters and others yields. Give one kind.")
+    first = panel.meanings[0]
+    one_hump = not first.publisher and not {"beta3", "tau2"} & set(names)
+    needed = [p for p in SVENSSON_PARAMETERS if not (one_hump and p in ("beta3", "tau2"))]
+    if absent := [name for name in needed if name not in names]:
+        raise DataError(f"The Svensson parameters lack {', '.join(absent)}. Give all the files.")
+    parameters = pd.DataFrame(panel.values, columns=names).reindex(columns=SVENSSON_PARAMETERS)
+    yields = svensson_yields(parameters.to_numpy(), maturities)
+    whole = ~np.isnan(yields).any(axis=1)
+    if not whole.any():
+        raise DataError("No date has all the Svensson parameters. Give files with common dates.")
+    return replace(
+        panel,
+        dates=panel.dates[whole],
+        meanings=[replace(first, years=years, parameter=None) for years in maturities],
+        values=yields[whole],
+        from_parameters=True,
+    )
+
+
+def _declared(meaning: Meaning, reading: Reading) -> Meaning:
+    """The user's word comes first, then the label's, then the usual convention."""
+    if meaning.compounding == "discount":
+        return meaning
+    quote = reading.quote or meaning.quote or "zero"
+    known = meaning.compounding if quote == (meaning.quote or quote) else None
+    usual = "semiannual" if quote == "par" else "continuous"
+    return replace(meaning, quote=quote, compounding=reading.compounding or known or usual)
+
+
+def _converted(panel: Panel) -> Panel:
+    values, coupons = panel.values.copy(order="K"), np.zeros(len(panel.meanings), dtype=int)
+    for column, (meaning, years) in enumerate(zip(panel.meanings, panel.maturities, strict=True)):
+        compounding = str(meaning.compounding)
+        if meaning.quote != "par" or compounding == "discount":
+            values[:, column] = to_continuous(values[:, column], compounding, years)
+        elif compounding == "continuous":  # a coupon paid all the time is close to a monthly one
+            values[:, column], coupons[column] = 1200 * np.expm1(values[:, column] / 1200), 12
+        else:
+            coupons[column] = PAYMENTS_PER_YEAR[compounding]
+    notes = panel.notes
+    if coupons.any():
+        seen = ~np.isnan(values)
+        lone = (seen.sum(axis=1) == 1) & seen[:, coupons * panel.maturities > 1].any(axis=1)
+        values = bootstrap_par(values, panel.maturities, coupons)
+        notes += ("Par yields were bootstrapped to zero-coupon yields.",)
+        if lone.any():
+            notes += (f"On {lone.sum():,} dates with one par yield, the curve was taken as flat.",)
+    if (failed := np.argwhere(np.isinf(values))).size:
+        row, column = failed[-1]
+        raise DataError(
+            f"{panel.place(row, column)}: no zero curve up to "
+            f"{maturity_label(panel.maturities[column])} gives this date's quotes. "
+            "Correct them, or check --quote and --compounding."
+        )
+    return replace(panel, values=values, notes=notes)

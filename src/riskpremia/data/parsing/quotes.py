@@ -1,0 +1,304 @@
+"""Which columns, or rows, of a table hold which yields."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.arrays import Array
+from riskpremia.data.choices import Compounding, MaturityUnit, Quote, Units, check_choice
+from riskpremia.data.maturities import (
+    LONGEST,
+    bare_number,
+    bare_years,
+    parse_maturities,
+    stated_years,
+)
+from riskpremia.data.parsing.labels import (
+    NO_YIELD,
+    OTHER_CURVE,
+    is_maturity,
+    said_compounding,
+    said_quote,
+    stated_meaning,
+)
+from riskpremia.data.parsing.publishers import TREASURY_PAR, Meaning, decode, is_treasury_table
+from riskpremia.data.parsing.table import Table, listing
+from riskpremia.errors import DataError, OptionError
+
+Columns = Iterable[str] | Mapping[str, str | float | None]
+
+_MATURITY_NAMES = re.compile(
+    r"(?i).*(maturit|tenor|laufzeit).*|term|tau|ttm|mat|years|months|key|series.*|variable|data_type_fm|name"
+)
+_VALUE_NAMES = ("yield", "value", "OBS_VALUE", "rate", "zero", "spot", "zero yield", "par yield")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user says about a curve's files; None leaves it to be found out."""
+
+    units: Units | None = None
+    quote: Quote | None = None
+    compounding: Compounding | None = None
+    maturity_unit: MaturityUnit | None = None
+    maturities: tuple[float, ...] | None = None
+    columns: Columns | None = None
+    maturity_column: str | None = None
+    value_column: str | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("--units", self.units, Units)
+        check_choice("--quote", self.quote, Quote)
+        check_choice("--compounding", self.compounding, Compounding)
+        check_choice("--maturity-unit", self.maturity_unit, MaturityUnit)
+
+    @property
+    def chosen(self) -> dict[str, str | float | None]:
+        """The columns asked for, each with the maturity given to it, if any."""
+        if isinstance(self.columns, Mapping):
+            return {str(name): maturity for name, maturity in self.columns.items()}
+        if self.columns is None:
+            return {}
+        return dict.fromkeys(
+            [self.columns] if isinstance(self.columns, str) else map(str, self.columns)
+        )
+
+
+@dataclass(frozen=True)
+class Quotes:
+    """One maturity's (or parameter's) numbers in one table, with where each came from."""
+
+    meaning: Meaning
+    values: Array
+    kept: np.ndarray  # which of the table's rows gave them
+    table_days: np.ndarray
+    table: Table
+    column: str
+
+    @property
+    def days(self) -> np.ndarray:
+        return self.table_days[self.kept]
+
+    def place(self, index: int) -> str:
+        return self.table.place(np.flatnonzero(self.kept)[index], self.column)
+
+
+def find_quotes(table: Table, reading: Reading) -> tuple[list[Quotes], list[str]]:
+    """The yields or parameters in a wide or long table, and the labels that were left out."""
+    if _is_forward_curve(table):
+        raise DataError(f"{table.name} holds forward rates. Give zero (spot) or par yields.")
+    key = _maturity_column(table, reading)
+    labels = _column_labels(table) if key is None else {v: [v] for v in table.text(key).unique()}
+    meanings = _meanings(table, labels, key, reading)
+    left_out = [label for label in labels if label not in meanings and label]
+    if not meanings:
+        return [], left_out
+    days = table.dates().to_numpy().astype("datetime64[D]")
+
+    def quotes(label: str, column: str, values: Array, rows: np.ndarray | bool) -> Quotes:
+        kept = rows & ~np.isnan(values)
+        return Quotes(meanings[label], values[kept], kept, days, table, column)
+
+    if key is None:
+        found = [quotes(c, c, table.numbers(c, thousands=False), True) for c in meanings]
+        return found, [c for c in left_out if table.where(np.arange(len(days)) < 500).is_numeric(c)]
+    column = _value_column(table, key, reading)
+    values, (codes, distinct) = (
+        table.numbers(column, thousands=False),
+        pd.factorize(table.text(key)),
+    )
+    return [quotes(v, column, values, codes == distinct.get_loc(v)) for v in meanings], left_out
+
+
+def curve_sheets(tables: list[Table], reading: Reading) -> list[Table]:
+    """The sheets of a workbook that may hold its curve: not forwards, nor just the short end."""
+    candidates = [table for table in tables if not _is_forward_curve(table)] or tables
+    whole = [table for table in candidates if "short end" not in _title(table).lower()]
+    candidates = whole or candidates
+
+    def has_yields(table: Table) -> bool:
+        return bool(
+            any(map(table.find, reading.chosen))
+            or any(map(_MATURITY_NAMES.fullmatch, table.columns))
+            or any(map(is_maturity, table.value_columns))
+        )
+
+    return list(filter(has_yields, candidates)) or candidates
+
+
+def _title(table: Table) -> str:
+    """The sheet's name, the titles, and what a column says of every row."""
+    rows = table.headings.to_numpy(dtype=object)[:-1]
+    titles = [" ".join(filter(None, row)) for row in rows if _is_title(row)]
+    column = table.find("type", "quote", "measure", "curve")
+    kinds = table.text(column).unique().tolist() if column else []
+    return " ".join([table.sheet, *titles, *(kinds if len(kinds) == 1 else [])])
+
+
+def _is_title(row: np.ndarray) -> bool:
+    """Whether a heading row has one cell, or a few on the left: a title split at its commas."""
+    count = np.count_nonzero(row)
+    return bool(count == 1 or (2 * count <= len(row) and row[:count].all()))
+
+
+def _is_forward_curve(table: Table) -> bool:
+    title = _title(table)
+    return bool(re.search(r"(?i)forward|fwd", title)) and not re.search(
+        r"(?i)zero|spot|par\b", title
+    )
+
+
+def _column_labels(table: Table) -> dict[str, list[str]]:
+    """Each column's name, followed by its other headings."""
+    rows = table.headings.to_numpy(dtype=object)
+    wanted = set(table.value_columns)
+    if len(wanted) > 2:
+        rows = rows[[not _is_title(row) for row in rows]]
+    return {
+        name: [name, *filter(None, cells)]
+        for name, cells in zip(table.columns, rows[::-1].T, strict=True)
+        if name in wanted
+    }
+
+
+def _maturity_column(table: Table, reading: Reading) -> str | None:
+    """The column that gives each row's maturity, if the table is long."""
+    if reading.maturity_column is not None:
+        return table.column(reading.maturity_column)
+    columns = table.value_columns
+    if len(columns) < 2 or any(is_maturity(name) and name.lower() != "tau" for name in columns):
+        return None
+    for column in sorted(columns, key=lambda name: not _MATURITY_NAMES.fullmatch(name)):
+        labels = table.text(column).iloc[:5000].unique()[:200]
+        if _MATURITY_NAMES.fullmatch(column):
+            if any(map(is_maturity, labels)):
+                return column
+        elif 2 * sum(bool(decode(text) or stated_years(text)) for text in labels) > len(labels):
+            return column
+    return None
+
+
+def _value_column(table: Table, key: str, reading: Reading) -> str:
+    if reading.value_column is not None:
+        return table.column(reading.value_column)
+    numeric = [c for c in table.value_columns if c != key and table.is_numeric(c)]
+    numeric = [c for c in numeric if not NO_YIELD.search(c)]
+    named = [c for c in numeric if c in map(table.find, _VALUE_NAMES)] or numeric
+    if len(named) != 1:
+        raise DataError(
+            f"{table.name} has a row per date and maturity, but no clear column of yields. "
+            f"Name it with --value-column: {listing(named or table.value_columns)}."
+        )
+    return named[0]
+
+
+def _meanings(
+    table: Table, labels: dict[str, list[str]], key: str | None, reading: Reading
+) -> dict[str, Meaning]:
+    """What each label stands for; those that are no yield of the curve are absent."""
+    meanings, bare, asked = {}, {}, {}
+    if chosen := reading.chosen:
+        given = {name.strip().casefold(): maturity for name, maturity in chosen.items()}
+        for name, texts in labels.items():  # a ticker above a column names it too
+            if heading := next((text for text in texts if text.casefold() in given), None):
+                asked[name] = given[heading.casefold()]
+        labels = {name: labels[name] for name in asked}
+    for name, texts in labels.items():
+        meaning = stated_meaning(texts, anything=bool(chosen))
+        if chosen and (maturity := asked[name]) is not None:
+            meaning = replace(meaning or Meaning(), years=parse_maturities([maturity])[0])
+        if meaning is None and (number := bare_number(name)):
+            bare[name] = number
+        elif meaning and (meaning.years or meaning.parameter):
+            meanings[name] = meaning
+        elif chosen:
+            raise OptionError(f"'{name}' names no maturity. Give one: --columns '{name}=10y'.")
+    if meanings and not chosen:  # beside clear maturities, x1 or rate2 is something else
+        bare = {name: n for name, n in bare.items() if re.fullmatch(r"(?i)y?[\d.,_]+", name)}
+    if not chosen and (bare or not all(map(OTHER_CURVE.search, meanings))):
+        meanings = {n: m for n, m in meanings.items() if m.publisher or not OTHER_CURVE.search(n)}
+    if bare:
+        if not reading.maturity_unit:
+            _check_bare(table, list(labels), list(bare))
+        unit = reading.maturity_unit or _stated_unit(table, key, list(bare))
+        numbers = list(bare.values())
+        years = bare_years(numbers, unit, table.name)
+        meanings |= {name: Meaning(y) for name, y in zip(bare, years, strict=True)}
+    if not meanings and not chosen and key is None:
+        meanings = _from_file_name(table)
+    if beyond := [name for name, meaning in meanings.items() if (meaning.years or 0) > LONGEST]:
+        raise DataError(f"{table.name}: {listing(beyond)} is too long a maturity. Relabel it.")
+    return _one_kind(_with_quote(table, meanings, key, reading), reading)
+
+
+def _check_bare(table: Table, labels: list[str], bare: list[str]) -> None:
+    """Numbers that only count columns (0, 1, 2), or have lost their point (y025 beside y1)."""
+    counted = labels == [str(position) for position in range(len(labels))]
+    padded = [name for name in bare if re.fullmatch(r"[^\d.,]*0\d+", name)]
+    if counted or any(len(name) > min(map(len, bare)) for name in padded):
+        raise DataError(
+            f"{table.name}: {listing(padded or labels, 6)} may not be the maturities that they "
+            "seem. Write them like 3m and 10y, or give --maturity-unit if they are."
+        )
+
+
+def _stated_unit(table: Table, key: str | None, labels: list[str]) -> str | None:
+    """The unit of bare maturities, where the table says it."""
+    if all(re.fullmatch(r"(?i)y_?\d+", label) for label in labels):
+        # y10 is ten years, unless y is for yield, as in y3, y6, y12, y24.
+        numbers = sorted(bare_number(label) or 0 for label in labels)
+        like_months = not numbers[-1] % 12 or (6 in numbers and not {5, 7, 10} & set(numbers))
+        if numbers[-1] <= 50 and (not like_months or len(numbers) == numbers[-1]):
+            return "years"
+    units = "(?i)(year|quarter|month|week|day)"
+    corner = re.search(units, key) if key else re.search("(?i)(year|month)s", table.date_column)
+    said = corner or re.search(r"(?i)maturit\w+\W+(?:in )?(year|month)s", _title(table))
+    return said[1].lower() + "s" if said else None
+
+
+def _from_file_name(table: Table) -> dict[str, Meaning]:
+    """A file with a single column of numbers may have its maturity in its name."""
+    numeric = [c for c in table.value_columns if table.is_numeric(c) and not NO_YIELD.search(c)]
+    meaning = stated_meaning([table.sheet or Path(table.name).stem], anything=False)
+    return {numeric[0]: meaning} if len(numeric) == 1 and meaning and meaning.years else {}
+
+
+def _with_quote(
+    table: Table, meanings: dict[str, Meaning], key: str | None, reading: Reading
+) -> dict[str, Meaning]:
+    """Mark the quote and the compounding where the table as a whole shows them."""
+    title = _title(table) + (" " + _value_column(table, key, reading) if key and meanings else "")
+    dates = table.text(table.date_column)
+    if said_quote(title + table.name) != "zero" and is_treasury_table(
+        list(meanings), table.name, dates
+    ):
+        return {name: replace(TREASURY_PAR, years=m.years) for name, m in meanings.items()}
+    quote, compounding = said_quote(title), said_compounding(title)
+    return {
+        name: replace(
+            meaning,
+            quote=meaning.quote or said_quote(name) or quote,
+            compounding=meaning.compounding or compounding,
+        )
+        for name, meaning in meanings.items()
+    }
+
+
+def _one_kind(meanings: dict[str, Meaning], reading: Reading) -> dict[str, Meaning]:
+    """Of a table that gives one curve in several ways: zeros, else parameters, else par yields."""
+    bills = {name: m for name, m in meanings.items() if m.compounding == "discount"}
+    parameters = {name: m for name, m in meanings.items() if m.parameter}
+    par = {name: m for name, m in meanings.items() if m.quote == "par"}
+    zeros = {name: m for name, m in meanings.items() if name not in bills | parameters | par}
+    zero_years = {m.years for m in zeros.values()}
+    if par and reading.quote == "par" and zero_years & {m.years for m in par.values()}:
+        return bills | par
+    if len(parameters) > 3 and not (zeros and set(reading.maturities or ()) <= zero_years):
+        return parameters
+    if zero_years & {m.years for m in par.values()}:
+        return bills | zeros
+    return (bills | zeros | par) or parameters

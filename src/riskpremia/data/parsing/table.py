@@ -1,0 +1,235 @@
+"""The one table reader: finds the dated rows among titles and notes, and names any bad cell."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from riskpremia.arrays import Array, Indices
+from riskpremia.data.choices import DateOrder, check_choice
+from riskpremia.data.dates import Dates, parse_dates, parse_times
+from riskpremia.data.parsing.grid import File, frame_grid, read_grids
+from riskpremia.data.parsing.layout import find_layout, matches, plain
+from riskpremia.data.parsing.numbers import NUMBER, parse_numbers
+from riskpremia.errors import CellError, DataError, OptionError
+
+
+@dataclass(frozen=True)
+class Table:
+    """The dated rows of a file or sheet, still as text, in the file's order.
+
+    Attributes:
+        name: The file, and the sheet if any, for messages.
+        cells: A column per name in `columns`, indexed by row number in the file.
+        headings: The rows above the data, with the same columns: titles, codes, units.
+        date_column: The name of the column that holds the dates.
+    """
+
+    name: str
+    cells: pd.DataFrame
+    headings: pd.DataFrame
+    date_column: str
+    date_order: DateOrder | None = None
+    sheet: str = ""
+
+    def __post_init__(self) -> None:
+        check_choice("--date-order", self.date_order, DateOrder)
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: pd.DataFrame,
+        *,
+        date_column: str | None = None,
+        date_order: DateOrder | None = None,
+    ) -> Self:
+        """A data frame, dated by its index or by a column, to be read like any file."""
+        if not isinstance(frame, pd.DataFrame):
+            raise DataError(f"Expected a pandas DataFrame, not {type(frame).__name__}. Pass one.")
+        name = "The data frame"
+        layout = find_layout(frame_grid(frame), date_column)
+        if layout is None:
+            raise _no_dates(name, date_column)
+        return cls(name, *layout, date_order)
+
+    @property
+    def columns(self) -> list[str]:
+        """The distinct names of the columns. A repeated name gets the heading above it."""
+        return self.cells.columns.tolist()
+
+    @property
+    def value_columns(self) -> list[str]:
+        """The columns that are no part of the date."""
+        dated = {self.date_column}
+        if plain(self.date_column) == "year":
+            dated |= {self.find(part) or "" for part in ("quarter", "qtr", "month", "day")}
+        return [name for name in self.columns if name not in dated]
+
+    def find(self, *names: str) -> str | None:
+        """The first of `names` that is a column, ignoring case, spaces and underscores."""
+        for name in names:
+            if name in self.cells:
+                return name
+            wanted = plain(name)
+            if found := next((c for c in self.columns if plain(c) == wanted), None):
+                return found
+        return None
+
+    def column(self, name: str) -> str:
+        """The column that a user means by `name`: its name, or a heading that only it has."""
+        if found := self.find(name):
+            return found
+        under = [c for c in self.columns if plain(name) in map(plain, self.headings[c])]
+        if len(under) == 1:
+            return under[0]
+        choices = under or self.columns
+        raise OptionError(
+            f"{self.name} has {'more than one' if under else 'no'} column '{name}'. "
+            f"Choose from: {listing(choices)}."
+        )
+
+    def text(self, column: str) -> pd.Series:
+        return self.cells[self.column(column)]
+
+    def numbers(self, column: str, *, thousands: bool = True) -> Array:
+        """A column's numbers, NaN where missing. Rates, being small, set `thousands` false."""
+        with self.naming_cells(column):
+            return parse_numbers(self.text(column), thousands=thousands)
+
+    def is_numeric(self, column: str) -> bool:
+        """Whether a column holds numbers, though perhaps with a few bad cells."""
+        cells = self.text(column)
+        numbers = cells.str.fullmatch(NUMBER).sum()
+        return bool(numbers > 0 and numbers >= cells.str.contains(r"\w\w\w").sum() / 2)
+
+    def dates(self, column: str | None = None) -> pd.DatetimeIndex:
+        """Each row's day. A month, quarter or year is dated by its last day."""
+        return self._dates(column).days
+
+    def period_months(self, column: str | None = None) -> Indices:
+        """The length of the period that each row's date names: 0 for a day, else 1, 3 or 12."""
+        return self._dates(column).months
+
+    def times(self, zone: str, column: str | None = None) -> pd.DatetimeIndex:
+        """Each row's instant in `zone`, which also serves where a cell has no UTC offset."""
+        column = column or self.date_column
+        with self.naming_cells(column):
+            return parse_times(self.text(column), zone, self.date_order)
+
+    def series(self, column: str) -> pd.Series:
+        """A column's numbers by date, ascending, without missing values or repeats."""
+        found = pd.DataFrame(
+            {"date": self.dates(), "value": self.numbers(column)}, index=self.cells.index
+        )
+        found = found.dropna().drop_duplicates()
+        if (clash := found[found["date"].duplicated(keep=False)]).size:
+            date = clash["date"].iloc[0]
+            first, second = clash.index[clash["date"] == date][:2]
+            raise DataError(
+                f"{self.name}, rows {first} and {second}, column '{self.column(column)}': "
+                f"two different values for {date:%Y-%m-%d}. Keep one of them."
+            )
+        return found.set_index("date")["value"].sort_index().rename(self.column(column))
+
+    def where(self, rows: ArrayLike) -> Self:
+        """Only the rows marked true: one series of a long file, say."""
+        return replace(self, cells=self.cells[np.asarray(rows, dtype=bool)])
+
+    def place(self, position: int, column: str) -> str:
+        """Where the user finds a cell, given its position among the rows."""
+        return f"{self.name}, row {self.cells.index[position]}, column {self.column(column)!r}"
+
+    @contextmanager
+    def naming_cells(self, column: str) -> Iterator[None]:
+        """Turn a `CellError` about `column` into a message with the file, row and content."""
+        try:
+            yield
+        except CellError as error:
+            content = self.text(column).iloc[error.position][:40]
+            place = self.place(error.position, column)
+            raise DataError(f"{place}: {content!r} {error.problem}") from None
+
+    def _dates(self, column: str | None) -> Dates:
+        column = self.column(column or self.date_column)
+        cells = self.text(column)
+        if plain(column) == "year":  # the rest of the date may be in further columns
+            month, day, quarter = self.find("month"), self.find("day"), self.find("quarter", "qtr")
+            if month:
+                cells = cells + "-" + self.cells[month] + ("-" + self.cells[day] if day else "")
+            elif quarter:
+                cells = cells + "Q" + self.cells[quarter].str.lstrip("Qq")
+        with self.naming_cells(column):
+            return parse_dates(cells, self.date_order)
+
+
+def read_tables(
+    path: File,
+    *,
+    sheet: str | None = None,
+    date_column: str | None = None,
+    date_order: DateOrder | None = None,
+) -> list[Table]:
+    """The table of a file, or of each sheet that has dated rows. There is at least one."""
+    file, tables = Path(path).name, []
+    for title, grid in read_grids(path, sheet):
+        if layout := find_layout(grid, date_column):
+            name = f"{file}, sheet '{title}'" if title else file
+            tables.append(Table(name, *layout, date_order, title))
+            if not title:
+                _check_no_extra_cells(tables[-1])
+    if not tables:
+        raise _no_dates(file, date_column)
+    return tables
+
+
+def read_table(
+    path: File,
+    *,
+    sheet: str | None = None,
+    date_column: str | None = None,
+    date_order: DateOrder | None = None,
+) -> Table:
+    """The one table of a CSV, TSV, xls, xlsx or Parquet file."""
+    tables = read_tables(path, sheet=sheet, date_column=date_column, date_order=date_order)
+    return only_table(tables, path)
+
+
+def only_table(tables: list[Table], path: File) -> Table:
+    """The single candidate among a workbook's sheets."""
+    if len(tables) > 1:
+        raise DataError(
+            f"{Path(path).name} has data on several sheets. "
+            f"Choose one with --sheet: {listing([table.sheet for table in tables])}."
+        )
+    return tables[0]
+
+
+def listing(names: list[str], most: int = 12) -> str:
+    """Names for a message, cut short when they are many or long."""
+    shown = ", ".join(repr(name[:60]) for name in names[:most])
+    return shown + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _check_no_extra_cells(table: Table) -> None:
+    """In a text file, a cell too many moves numbers under the wrong names."""
+    headed = np.flatnonzero((table.headings.to_numpy(dtype=object) != "").any(axis=0))
+    if len(headed) > 1 and headed[-1] + 1 < len(table.columns):
+        extra = matches(table.cells.iloc[:, headed[-1] + 1], NUMBER)
+        if extra.any():
+            raise DataError(
+                f"{table.name}, row {table.cells.index[extra.argmax()]} has more cells than there "
+                "are column names. Look for a decimal comma, or a missing name."
+            )
+
+
+def _no_dates(name: str, date_column: str | None) -> DataError:
+    return DataError(
+        f"{name} has no rows with dates{f' in a column {date_column!r}' if date_column else ''}. "
+        "It needs a row of column names and then a row per date: transpose dates that run across, "
+        "save text as CSV UTF-8, or name the column of dates with --date-column."
+    )

@@ -1,0 +1,1 @@
+"""Publishers: their files, and downloading them."""

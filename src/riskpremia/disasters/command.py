@@ -1,0 +1,180 @@
+"""`riskpremia disasters`: the equity premium when investors learn about rare disasters."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from riskpremia.cli import inputs, options
+from riskpremia.cli.options import COMPUTING, DATA, MODEL
+from riskpremia.errors import OptionError
+
+if TYPE_CHECKING:
+    from riskpremia.disasters.model import DisasterModel
+
+_US_SOURCE = "US Bureau of Economic Analysis, through FRED: PCECCA over B230RC0A052NBEA"
+
+
+def disasters(
+    severity_floor: Annotated[
+        float | None,
+        Option(
+            metavar="X",
+            help="The worst severity that agents come to believe, such as -0.065.",
+            rich_help_panel=MODEL,
+        ),
+    ] = None,
+    severity_ceiling: Annotated[
+        float | None, Option(metavar="X", help="The mildest one.", rich_help_panel=MODEL)
+    ] = None,
+    calibration: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Parameters, as a TOML file.", rich_help_panel=MODEL),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="NAME=X",
+            help="Change a parameter: --set risk_aversion=7.5. Repeat it for more.",
+            rich_help_panel=MODEL,
+        ),
+    ] = None,
+    sweep: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=X,Y",
+            help="Also solve at these values: --sweep severity_floor=-0.05,-0.07,-0.1.",
+            rich_help_panel=MODEL,
+        ),
+    ] = None,
+    robustness: Annotated[
+        bool, Option(help="Solve the paper's Tables 4 and 5 too.", rich_help_panel=MODEL)
+    ] = True,
+    consumption: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Follow beliefs and prices along these levels of real consumption per head.",
+            rich_help_panel=DATA,
+        ),
+    ] = None,
+    column: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The file's column of consumption.", rich_help_panel=DATA),
+    ] = None,
+    population: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A column to divide it by.", rich_help_panel=DATA),
+    ] = None,
+    sheet: inputs.Sheet = None,
+    date_column: inputs.DateColumn = None,
+    date_order: inputs.DateOrder = None,
+    us: Annotated[
+        bool,
+        Option("--us", help="Follow US consumption per head since 1929.", rich_help_panel=DATA),
+    ] = False,
+    data: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="The same, from the publisher's files in this folder.",
+            rich_help_panel=DATA,
+        ),
+    ] = None,
+    sample: options.Sample = False,
+    start: options.Start = None,
+    end: options.End = None,
+    paths: Annotated[
+        int, Option(metavar="N", help="Simulated paths of 60 years.", rich_help_panel=COMPUTING)
+    ] = 10_000,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    out: options.Out = None,
+    export: options.Export = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """The equity premium when investors learn about rare disasters (Lu and Siemer, 2013).
+
+    It needs no data. With no options, it sets the paper's tables beside its model, solved as
+    printed and with a calibrated floor on believed severity.
+    """
+    from riskpremia.cli.outputs import delivery
+    from riskpremia.disasters import consumption as consumption_data
+    from riskpremia.disasters.report.page import report
+    from riskpremia.disasters.report.tables import moments_table
+    from riskpremia.disasters.sample import simulate_sample
+
+    sources = sum([consumption is not None, us or data is not None, sample])
+    if sources > 1:
+        raise OptionError("Give only one of --consumption, --us (or --data) and --sample.")
+    if consumption is None and any([column, population, sheet, date_column, date_order]):
+        raise OptionError("An option names a part of a file, but there is none. Add --consumption.")
+    if not sources and (start or end):
+        raise OptionError("--start and --end cut a series. Add --consumption, --us or --sample.")
+    bounds = {"severity_floor": severity_floor, "severity_ceiling": severity_ceiling}
+    model = _model(calibration, settings or [], bounds)
+    sweeps = _assignments("--sweep", sweep or [])
+
+    with delivery("disasters", out, export, quiet, [consumption, calibration]) as deliver:
+        levels, truth, source = None, None, {}
+        if consumption is not None:
+            levels = consumption_data.read_consumption(
+                consumption,
+                column=column,
+                population=population,
+                sheet=sheet,
+                date_column=date_column,
+                date_order=date_order,
+            )
+            source = {"File": consumption.name}
+        elif sample:
+            truth = simulate_sample(seed)
+            levels, source = truth["consumption"], {"Source": "Simulated from Table 1"}
+        elif sources:
+            levels, source = consumption_data.us_consumption(data), {"Source": _US_SOURCE}
+        study = model.study(
+            None if levels is None else consumption_data.between(levels, start, end),
+            robustness=robustness,
+            sweeps=sweeps,
+            paths=paths,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+        )
+        deliver(report(study, source=source, truth=truth))
+        if not quiet:
+            print(moments_table(study), end="\n\n")
+
+
+def _model(
+    calibration: Path | None, settings: list[str], bounds: dict[str, float | None]
+) -> "DisasterModel":
+    """Table 1, changed by the file and then by the options."""
+    from riskpremia.disasters.model import DisasterModel, read_calibration
+
+    changes = {name: bound for name, bound in bounds.items() if bound is not None}
+    for name, values in _assignments("--set", settings).items():
+        if len(values) > 1 or name in changes:
+            raise OptionError(
+                f"{name} has more than one value. Give one, with a decimal point, or use --sweep."
+            )
+        changes[name] = values[0]
+    model = DisasterModel() if calibration is None else read_calibration(calibration)
+    return model.changed(changes)
+
+
+def _assignments(option: str, texts: list[str]) -> dict[str, list[float]]:
+    """The numbers given to each name in texts such as "ies=1.5,2"."""
+    found: dict[str, list[float]] = {}
+    for text in texts:
+        name, _, values = text.partition("=")
+        try:
+            numbers = [float(value) for value in values.split(",")]
+        except ValueError:
+            raise OptionError(
+                f"{option} {text} is not a name and numbers. Write it like risk_aversion=7.5."
+            ) from None
+        found.setdefault(name.strip().replace("-", "_"), []).extend(numbers)
+    return found

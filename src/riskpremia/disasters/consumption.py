@@ -1,0 +1,117 @@
+"""Real consumption per head, by calendar year."""
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.data.dates import DateOrder, When, span
+from riskpremia.data.frequency import STEP, infer_frequency, periods
+from riskpremia.data.parsing.grid import File
+from riskpremia.data.parsing.table import Table, listing, read_table
+from riskpremia.data.sources import us
+from riskpremia.errors import DataError
+
+_MOST_GROWTH = 0.7  # in logs: a halving or a doubling within a year
+
+
+def read_consumption(
+    path: File,
+    *,
+    column: str | None = None,
+    population: str | None = None,
+    sheet: str | None = None,
+    date_column: str | None = None,
+    date_order: DateOrder | None = None,
+) -> pd.Series:
+    """Levels of real consumption by year, from an annual, quarterly or monthly file.
+
+    `column` is needed if the file has several. With `population`, the name of another column,
+    the result is per head.
+    """
+    table = read_table(path, sheet=sheet, date_column=date_column, date_order=date_order)
+    heads = None if population is None else table.column(population)
+    levels = table.series(column or _only_column(table, heads))
+    people = None if heads is None else table.series(heads)
+    try:
+        return annual_levels(levels) if people is None else per_head(levels, people)
+    except DataError as error:
+        raise DataError(f"{table.name}: {error}") from None
+
+
+def us_consumption(data: File | None = None) -> pd.Series:
+    """US real consumption per head since 1929, in chained dollars, from the BEA through FRED.
+
+    It is downloaded, unless `data` is a folder with PCECCA.csv and B230RC0A052NBEA.csv.
+    """
+    billions, thousands = us.series("PCECCA", data), us.series("B230RC0A052NBEA", data)
+    return (1e6 * per_head(billions, thousands)).rename("US real consumption per head")
+
+
+def between(levels: pd.Series, start: When, end: When) -> pd.Series:
+    """The years of `levels` from that of `start` to that of `end`."""
+    first, last = span(start, end)
+    return levels.loc[None if start is None else first.year : None if end is None else last.year]
+
+
+def per_head(consumption: pd.Series, population: pd.Series) -> pd.Series:
+    """Consumption over population, in the years that both cover."""
+    ratio = annual_levels(consumption) / annual_levels(population, "Population")
+    return annual_levels(ratio.rename(f"{consumption.name} per head"))
+
+
+def annual_levels(series: pd.Series, subject: str = "Consumption") -> pd.Series:
+    """A series indexed by year or date, as averages over whole and consecutive years."""
+    if not isinstance(series, pd.Series) or not pd.api.types.is_numeric_dtype(series):
+        raise DataError(f"{subject} must be a pandas Series of numbers. Select one column.")
+    known = series.dropna().astype(float).sort_index()
+    if (wrong := ~(np.isfinite(known) & (known > 0))).any():
+        raise DataError(
+            f"{subject} is {known[wrong].iloc[0]:g} at {str(wrong.idxmax())[:10]}. "
+            "Give levels, which are positive, not growth rates."
+        )
+    levels = _by_year(known, subject).rename_axis("year")
+    if len(levels) < 2:
+        raise DataError(f"{subject} covers {len(levels)} whole years. Growth needs at least 2.")
+    if (gaps := np.diff(levels.index) > 1).any():
+        raise DataError(
+            f"{subject} is missing or incomplete in {levels.index[gaps.argmax()] + 1}. "
+            "Beliefs need every year: fill it in, or keep the years on one side of it."
+        )
+    if (jumps := np.log(levels).diff().abs() > _MOST_GROWTH).any():
+        year = jumps.idxmax()
+        raise DataError(
+            f"{subject} goes from {levels[year - 1]:g} to {levels[year]:g} in {year}. "
+            "Give levels in one unit throughout, not growth rates."
+        )
+    return levels
+
+
+def _by_year(series: pd.Series, subject: str) -> pd.Series:
+    index = series.index
+    if index.has_duplicates:
+        repeated = str(index[index.duplicated()][0])[:10]
+        raise DataError(f"{subject} has two values for {repeated}. Keep one of them.")
+    if pd.api.types.is_integer_dtype(index) or index.empty:
+        return series
+    if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex):
+        raise DataError(f"{subject} is not indexed by whole years or by dates. Set such an index.")
+    dates = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index.tz_localize(None)
+    frequency = infer_frequency(dates) if len(dates) > 1 else "annual"
+    if STEP[frequency] < STEP["monthly"] or not np.diff(periods(dates, frequency)).all():
+        raise DataError(f"{subject} is not annual, quarterly or monthly. Give one of those.")
+    years = series.groupby(dates.year.astype(int))
+    return years.mean()[years.size() == round(1 / STEP[frequency])]
+
+
+def _only_column(table: Table, population: str | None) -> str:
+    others = {table.date_column, population}
+    if table.find("year") == table.date_column:  # the rest of the date may follow
+        others |= {table.find(part) for part in ("quarter", "qtr", "month", "day")}
+    numeric = [name for name in table.columns if name not in others and table.is_numeric(name)]
+    if not numeric:
+        raise DataError(f"{table.name} has no column of numbers. Add one of consumption.")
+    if len(numeric) > 1:
+        raise DataError(
+            f"{table.name} has several columns of numbers. "
+            f"Name the one for consumption with --column: {listing(numeric)}."
+        )
+    return numeric[0]

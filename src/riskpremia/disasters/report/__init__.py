@@ -1,0 +1,1 @@
+"""The disaster model's report and charts."""

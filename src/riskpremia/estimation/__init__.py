@@ -1,0 +1,1 @@
+"""Parameters, objectives, the search for their maximum, and inference on the result."""

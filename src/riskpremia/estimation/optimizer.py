@@ -1,0 +1,193 @@
+"""Maximum likelihood: one climb, and the seeded search over many starts."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from riskpremia import progress
+from riskpremia.arrays import Array
+from riskpremia.errors import EstimationError
+from riskpremia.estimation.likelihood import Likelihood, inverse_root
+
+AGREEMENT = 0.01  # starts whose log-likelihoods are this close found the same optimum
+TOLERANCE = 1e-7  # predicted gain in log-likelihood at which a climb stops
+STALLED = 1e-4  # gain below which a climb with fresh curvature has made no progress
+HOPELESS = 6  # starts, none of them converged, after which a search gives up
+OVERTAKEN = 1.0  # an optimum this far below an unfinished climb is merely a local one
+MOST_ROUGH = 40  # parameters; with more, climbs from one-sided scores fail more often
+LONGEST_STEP = 1.0  # in any one parameter
+
+
+@dataclass(frozen=True, eq=False)
+class Climb:
+    """Where one start ended."""
+
+    theta: Array
+    loglikelihood: float
+    evaluations: int
+    converged: bool
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """The record of a search, an entry per start. It is empty when parameters were given."""
+
+    loglikelihoods: tuple[float | None, ...] = ()
+    evaluations: tuple[int, ...] = ()
+    finished: tuple[bool, ...] = ()
+
+    @classmethod
+    def of(cls, climbs: list[Climb]) -> Self:
+        """The record of these climbs."""
+        return cls(
+            tuple(c.loglikelihood if np.isfinite(c.loglikelihood) else None for c in climbs),
+            tuple(c.evaluations for c in climbs),
+            tuple(c.converged for c in climbs),
+        )
+
+    @property
+    def starts(self) -> pd.DataFrame:
+        """Each start's log-likelihood and evaluations, and whether it converged and agreed."""
+        values = pd.Series(self.loglikelihoods, dtype=float)
+        finished = pd.Series(self.finished, dtype=bool)
+        agreed = (values - values[finished].max()).abs() <= AGREEMENT
+        table = {"loglikelihood": values, "evaluations": self.evaluations, "converged": finished}
+        return pd.DataFrame({**table, "agreed": agreed}).rename_axis("start")
+
+    @property
+    def agreed(self) -> int:
+        """How many starts reached the best optimum."""
+        return int(self.starts["agreed"].sum())
+
+    @property
+    def converged(self) -> bool:
+        """Whether any start reached an optimum."""
+        return any(self.finished)
+
+    def __str__(self) -> str:
+        if not self.finished:
+            return "parameters given, not estimated"
+        return f"{self.agreed} of {len(self.finished)} starts reached the best optimum"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values for JSON."""
+        return {name: list(values) for name, values in asdict(self).items()}
+
+    @classmethod
+    def from_dict(cls, record: dict[str, Any]) -> Self:
+        """The inverse of `to_dict`."""
+        return cls(**{name: tuple(values) for name, values in record.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """The best climb of a search, and all of them in the order run."""
+
+    best: Climb
+    climbs: list[Climb]
+
+    @property
+    def convergence(self) -> Convergence:
+        """The record to keep with a fit."""
+        return Convergence.of(self.climbs)
+
+
+def climb(
+    likelihood: Likelihood, start: Array, covariance: Array | None = None, budget: int = 2000
+) -> Climb:
+    """Climb from `start` by BFGS, in at most about `budget` evaluations.
+
+    `covariance`, a nearby fit's inverse information, warms the start. BFGS crawls or stops early
+    where its curvature is stale, so it is restarted from the scores' outer product, in ever longer
+    rounds, until a round gains nothing.
+
+    SciPy's BFGS is not used: its line search gives up where the likelihood is undefined, and its
+    overhead per step is of the order of a whole evaluation here.
+    """
+    theta = np.array(start, dtype=float)
+    value, gradient = likelihood.value_and_gradient(theta)
+    evaluations, rounds = 1, 0
+    while value > -np.inf and evaluations < budget:
+        if rounds or covariance is None:
+            scores = likelihood.scores(theta, rough=len(theta) <= MOST_ROUGH)
+            root = inverse_root(scores.T @ scores)
+            covariance = root @ root.T
+        before, rounds = value, rounds + 1
+        allowed = min(budget - evaluations, 10 * rounds + len(theta))
+        theta, value, gradient, spent = _bfgs(
+            likelihood, theta, value, gradient, covariance, allowed
+        )
+        evaluations += spent
+        if rounds > 1 and value - before < STALLED:
+            # A ridge that still rises steeply, where no step could be taken, is no optimum.
+            return Climb(theta, value, evaluations, bool(gradient @ covariance @ gradient < 0.1))
+    return Climb(theta, value, evaluations, False)
+
+
+def maximize(
+    likelihood: Likelihood,
+    start: Callable[[int, np.random.Generator], Array],
+    *,
+    seed: int = 0,
+    agree: int = 3,
+    fewest: int = 4,
+    most: int = 24,
+) -> Search:
+    """Climb from `start(0, rng)`, `start(1, rng)`, ... until the best optimum has recurred.
+
+    The search runs `fewest` to `most` starts, and stops once `agree` of them share the best value.
+    """
+    rng = np.random.default_rng(seed)
+    climbs: list[Climb] = []
+    for number in range(most):
+        progress.advance("Estimating", number, max(fewest, number + 1))
+        climbs.append(climb(likelihood, start(number, rng)))
+        best = max(climbs, key=lambda c: (c.converged, c.loglikelihood))
+        agreed = sum(abs(c.loglikelihood - best.loglikelihood) <= AGREEMENT for c in climbs)
+        if len(climbs) >= fewest and (
+            agreed >= agree if best.converged else len(climbs) >= HOPELESS
+        ):
+            break
+    progress.advance("Estimating", len(climbs), len(climbs))
+    if not best.converged or max(c.loglikelihood for c in climbs) > best.loglikelihood + OVERTAKEN:
+        raise EstimationError(
+            f"These data do not identify the model: {len(climbs)} starts found no highest point of "
+            "the likelihood. Use a longer sample, or a model with fewer parameters."
+        )
+    return Search(best, climbs)
+
+
+def _bfgs(
+    likelihood: Likelihood, theta: Array, value: float, gradient: Array, H: Array, budget: int
+) -> tuple[Array, float, Array, int]:
+    """Quasi-Newton ascent with backtracking. H estimates the inverse information."""
+    spent = 0
+    while spent < budget:
+        direction = H @ gradient
+        slope = gradient @ direction
+        if not slope > 2 * TOLERANCE:
+            break
+        length = min(1.0, LONGEST_STEP / np.abs(direction).max())
+        for _ in range(25):
+            new_value, new_gradient = likelihood.value_and_gradient(theta + length * direction)
+            spent += 1
+            shortfall = value + length * slope - new_value
+            if shortfall < (1 - 1e-4) * length * slope:
+                break
+            length *= min(0.5, max(0.1, length * slope / (2 * shortfall)))  # top of a parabola
+        else:
+            break
+        step, change = length * direction, gradient - new_gradient
+        theta, value, gradient = theta + step, new_value, new_gradient
+        curvature, expected = step @ change, length * length * slope
+        if curvature < 0.2 * expected:  # Powell's damping keeps H positive where the surface is not
+            weight = 0.8 * expected / (expected - curvature)
+            change = weight * change + (1 - weight) * length * (gradient + change)
+            curvature = 0.2 * expected
+        moved = H @ change
+        half = np.outer(step, (0.5 + 0.5 * (change @ moved) / curvature) * step - moved) / curvature
+        H = H + half + half.T
+    return theta, value, gradient, spent

@@ -1,0 +1,222 @@
+"""The one runner for bootstraps, Monte Carlo studies, sweeps and repeated fits."""
+
+import signal
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from statistics import median_low
+from typing import Any
+
+import joblib
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from riskpremia.errors import EstimationError, OptionError, RiskPremiaError
+from riskpremia.estimation.checkpoint import Checkpoint, Outcome
+from riskpremia.progress import advance, listen
+
+Task = Callable[[int, np.random.Generator], Mapping[str, Any]]
+"""One replication: from its number and its own random stream, named arrays, numbers or text."""
+
+MOST_REPLICATIONS = 1_000_000
+_WORKER_START_SECONDS = 2.5  # importing the package and loading its kernels
+_BATCH_SECONDS = 0.5
+_CHECKPOINT_SECONDS = 5.0
+_CONNECT_SECONDS = 10
+_FEW = 8
+
+_inside_task = ContextVar("inside_task", default=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Replications:
+    """What each replication gave, and why each failed one failed, both by number, in order."""
+
+    results: Mapping[int, Mapping[str, np.ndarray]]
+    failures: Mapping[int, str]
+
+    def stack(self, name: str) -> np.ndarray:
+        """One named result of all successful replications, along a new first axis."""
+        return np.stack([result[name] for result in self.results.values()])
+
+
+def describe_failures(failures: Mapping[int, str], total: int) -> str:
+    """A sentence for a summary or a report: how many of `total` replications failed, and why."""
+    if not failures:
+        return f"All {total:,} replications succeeded."
+    cause = Counter(failures.values()).most_common(1)[0][0]
+    return f"{len(failures):,} of {total:,} replications failed. The commonest cause: {cause}"
+
+
+def replicate(
+    task: Task,
+    n: int,
+    *,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    label: str = "Replications",
+) -> Replications:
+    """Run `task(index, rng)` for each index below `n`.
+
+    A replication's random stream depends only on `seed` and its index, so results are the same on
+    any number of workers. One that raises an error of this package, or a numerical one, is counted
+    as failed; if all fail, `EstimationError` is raised. An interrupted run keeps what is done, and
+    the same call resumes it. A call from inside a task runs serially.
+
+    Parameters
+    ----------
+    task
+        Best a `functools.partial` of a module's function. Only what it returns is kept in memory.
+    jobs
+        Worker processes. By default one for each core, once the work is long enough to repay them.
+    scheduler
+        The address of a Dask scheduler, to use a cluster instead.
+    label
+        The name of the work in progress displays.
+    """
+    if not 1 <= n <= MOST_REPLICATIONS:
+        raise OptionError(f"Cannot run {n} replications. Ask for 1 to {MOST_REPLICATIONS:,}.")
+    if jobs is not None and jobs < 1:
+        raise OptionError(f"Cannot run on {jobs} workers. Set jobs to 1 or more, or leave it out.")
+    if seed < 0:
+        raise OptionError(f"The seed {seed} is negative. Give a whole number from 0 up.")
+    if _inside_task.get():
+        outcomes = _run_batch(task, seed, range(n))
+    else:
+        with threadpool_limits(1):
+            outcomes = _run_resumably(task, n, seed, jobs, scheduler, label)
+    ordered = sorted(outcomes.items())
+    failures = {index: cause for index, cause in ordered if isinstance(cause, str)}
+    if len(failures) == n:
+        raise EstimationError(describe_failures(failures, n))
+    return Replications({i: got for i, got in ordered if not isinstance(got, str)}, failures)
+
+
+def _run_resumably(
+    task: Task, n: int, seed: int, jobs: int | None, scheduler: str | None, label: str
+) -> dict[int, Outcome]:
+    checkpoint = Checkpoint.of(task, seed)
+    done = {index: outcome for index, outcome in checkpoint.read().items() if index < n}
+    if done and not _reproduces(task, seed, done):
+        checkpoint.remove()
+        done = {}
+    unsaved: dict[int, Outcome] = {}
+    saved_at = time.monotonic()
+    remaining = [index for index in range(n) if index not in done]
+    advance(label, len(done), n)
+    batches = _batches(task, seed, remaining, jobs, scheduler)
+    try:
+        for batch in batches:
+            unsaved |= batch
+            done |= batch
+            advance(label, len(done), n)
+            if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+                checkpoint.add(unsaved)
+                unsaved, saved_at = {}, time.monotonic()
+    except BaseException as error:
+        if done:
+            checkpoint.add(unsaved)
+            error.add_note(f"{label}: {len(done):,} of {n:,} are kept. Run it again to resume.")
+        batches.throw(error)  # stops the workers, and raises it again
+    checkpoint.remove()
+    return done
+
+
+def _reproduces(task: Task, seed: int, kept: Mapping[int, Outcome]) -> bool:
+    """Whether a kept outcome comes out again; it won't if code or globals changed meanwhile."""
+    index = min(kept, key=lambda index: isinstance(kept[index], str))
+    return _bits(_run_batch(task, seed, [index])[index]) == _bits(kept[index])
+
+
+def _bits(outcome: Outcome) -> object:
+    return outcome if isinstance(outcome, str) else {k: v.tobytes() for k, v in outcome.items()}
+
+
+def _batches(
+    task: Task, seed: int, indices: list[int], jobs: int | None, scheduler: str | None
+) -> Generator[dict[int, Outcome]]:
+    """Start in this process, which times the task and compiles its kernels once; then spread."""
+    workers = jobs or joblib.cpu_count()
+    spread = scheduler is not None or (jobs or 1) > 1
+    seconds: list[float] = []
+    began = time.perf_counter()
+    for position, index in enumerate(indices):
+        start = time.perf_counter()
+        yield _run_batch(task, seed, [index])
+        seconds = [*seconds[-8:], time.perf_counter() - start]
+        left = len(indices) - position - 1
+        saving = median_low(seconds) * left * (1 - 1 / min(workers, max(left, 1)))
+        # The first call may be slow only because it loads kernels; a few long ones can't wait.
+        timed = time.perf_counter() - began > _BATCH_SECONDS and (position > 0 or left < _FEW)
+        if left and (spread or (timed and saving > _WORKER_START_SECONDS)):
+            break
+    else:
+        return
+    rest = indices[-left:]
+    with _backend(min(workers, left), scheduler) as slots:
+        size = max(1, min(int(_BATCH_SECONDS / median_low(seconds)), left // (4 * slots)))
+        # Without memory mapping: its arrays are read-only, and kernels would compile anew for them.
+        pool = joblib.Parallel(batch_size=1, return_as="generator_unordered", max_nbytes=None)
+        yield from pool(
+            joblib.delayed(_run_on_worker)(task, seed, rest[first : first + size])
+            for first in range(0, left, size)
+        )
+
+
+@contextmanager
+def _backend(workers: int, scheduler: str | None) -> Iterator[int]:
+    """Point joblib at local processes or at a cluster, and give the number of its workers."""
+    if scheduler is None:
+        with joblib.parallel_config(
+            "loky",
+            n_jobs=workers,
+            inner_max_num_threads=1,
+            initializer=signal.signal,  # Ctrl-C is for the parent, which stops the workers
+            initargs=(signal.SIGINT, signal.SIG_IGN),
+        ):
+            yield workers
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise OptionError("A scheduler needs Dask. Install 'riskpremia[cluster]'.") from error
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise OptionError(
+            f"No Dask scheduler answers at {scheduler}. Check the address, such as "
+            "tcp://host:8786, or leave it out to run on this machine."
+        ) from error
+    with client, joblib.parallel_config("dask", n_jobs=-1, client=client):
+        yield max(1, sum(client.nthreads().values()))
+
+
+def _run_on_worker(task: Task, seed: int, indices: Sequence[int]) -> dict[int, Outcome]:
+    with threadpool_limits(1):
+        return _run_batch(task, seed, indices)
+
+
+def _run_batch(task: Task, seed: int, indices: Sequence[int]) -> dict[int, Outcome]:
+    token = _inside_task.set(True)
+    try:
+        with listen(None):
+            return {index: _run_one(task, seed, index) for index in indices}
+    finally:
+        _inside_task.reset(token)
+
+
+def _run_one(task: Task, seed: int, index: int) -> Outcome:
+    rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(index,)))
+    try:
+        result = task(index, rng)
+    except (RiskPremiaError, np.linalg.LinAlgError, ArithmeticError) as error:
+        return str(error) or type(error).__name__
+    # Copies, so that a small view does not keep a large array alive.
+    arrays = {name: np.array(value) for name, value in result.items()}
+    if any(array.dtype.hasobject for array in arrays.values()):
+        raise TypeError("A replication may return only arrays of numbers, dates or text.")
+    return arrays

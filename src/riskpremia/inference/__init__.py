@@ -1,1 +1,0 @@
-"""Seeded parallel replication, bands and regression tests."""

@@ -1,0 +1,115 @@
+"""`riskpremia rstar`: the natural rate and long-run inflation expectations."""
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from riskpremia.cli import options
+from riskpremia.cli.inputs import with_inputs
+from riskpremia.cli.options import COMPUTING, MODEL
+from riskpremia.errors import DataError, OptionError
+from riskpremia.rstar.inputs import RstarInputs, numbers
+
+if TYPE_CHECKING:
+    from riskpremia.data.curve import Curve
+
+_US_MATURITIES = (0.25, 0.5, 1.0, 2.0, 3.0, 5.0, 7.0, 10.0)
+
+
+@with_inputs
+def rstar(
+    inputs: RstarInputs,
+    start: options.Start = None,
+    end: options.End = None,
+    sample: options.Sample = False,
+    bandwidths: Annotated[
+        str,
+        Option(
+            metavar="RULE",
+            help="averaged, leave-one-out (the paper's), linear, or one for each yield: 1,2,0.5.",
+            rich_help_panel=MODEL,
+        ),
+    ] = "averaged",
+    blue_chip: Annotated[
+        bool,
+        Option(
+            "--blue-chip",
+            help="The surveys are Blue Chip's, dated by publication.",
+            rich_help_panel=MODEL,
+        ),
+    ] = False,
+    estimate_end: options.EstimateEnd = None,
+    real_time: options.RealTime = False,
+    affine: Annotated[
+        bool, Option(help="Compare with affine term structure models.", rich_help_panel=MODEL)
+    ] = True,
+    bootstrap: options.Bootstrap = None,
+    affine_bootstrap: Annotated[
+        int,
+        Option(
+            metavar="N",
+            min=0,
+            help="Block-bootstrap draws for the affine models' bands.",
+            show_default="bands from standard errors",
+            rich_help_panel=COMPUTING,
+        ),
+    ] = 0,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    out: options.Out = None,
+    export: options.Export = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """The natural rate r* and long-run inflation expectations, from yields and surveys.
+
+    --maturities are the yields to regress on, by default 6m,5y,10y.
+    """
+    inputs.check(sample)
+    if affine_bootstrap and not affine:
+        raise OptionError("--affine-bootstrap is for the affine models. Leave out --no-affine.")
+
+    from riskpremia.cli.outputs import delivery
+    from riskpremia.data.maturities import in_years
+    from riskpremia.data.sources.spf import SERIES
+    from riskpremia.rstar.model import NaturalRateModel
+    from riskpremia.rstar.report.page import DRAWS, report
+    from riskpremia.rstar.sample import simulate_sample
+
+    regressors = inputs.years or NaturalRateModel.maturities
+    model = NaturalRateModel(regressors, numbers(bandwidths), blue_chip)
+    typed = in_years(re.split("[,;]", inputs.maturities)) if inputs.maturities else []
+    if model.rule == "fixed" and typed != sorted(typed):
+        raise OptionError("--bandwidths go from the shortest yield up. List --maturities so too.")
+    work: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
+    with delivery("rstar", out, export, quiet, inputs=inputs.paths) as deliver:
+        known = simulate_sample(seed) if sample else None
+        curve = known.curve.between(start, end) if known else _curve(inputs, start, end)
+        surveys = known.surveys.between(None, end) if known else inputs.surveys(end, SERIES)
+        fit = model.fit(curve, surveys, estimate_end=estimate_end)
+
+        omissions: list[str] = []
+        parts: dict[str, Any] = {"truth": known and known.truth, "omissions": omissions}
+        parts["published"] = None if known else inputs.other_estimates(omissions)
+        parts |= inputs.event_parts(fit, curve, known, (start, end), omissions)
+        if real_time:
+            from riskpremia.studies import realtime
+
+            parts["history"] = realtime.real_time(model, fit.curve, fit.surveys, **work)
+        if affine:
+            from riskpremia.rstar.comparison import compare_with_affine
+
+            try:
+                parts["comparison"] = compare_with_affine(fit, curve, affine_bootstrap, **work)
+            except DataError as error:
+                omissions.append(str(error))
+        deliver(report(fit, draws=DRAWS if bootstrap is None else bootstrap, **work, **parts))
+
+
+def _curve(inputs: RstarInputs, start: str | None, end: str | None) -> "Curve":
+    """The whole curve: the regressors, and the maturities that other parts of the report need."""
+    maturities = {*_US_MATURITIES, *(inputs.years or ())}
+    whole = replace(inputs, maturities=None)
+    return whole.curve(start, end, us_start="1990", maturities=maturities, bills=False)

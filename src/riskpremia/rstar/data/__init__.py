@@ -1,0 +1,1 @@
+"""What only the natural rate reads: intraday quotes, events and published estimates."""

@@ -1,0 +1,1 @@
+"""The natural rate's report and charts."""

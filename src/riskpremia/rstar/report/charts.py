@@ -1,0 +1,166 @@
+"""Charts of the natural rate: the figures of Aronovich and Meldrum (2021)."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.estimation.bands import LEVEL, normal_band, with_band
+from riskpremia.report.drawing import Chart, lines, multiples, points
+from riskpremia.rstar.events import EventStudy
+from riskpremia.rstar.fit import NaturalRateFit
+
+if TYPE_CHECKING:
+    from riskpremia.rstar.comparison import AffineComparison
+    from riskpremia.studies.realtime import RealTime
+
+LABELS = {
+    "rstar": "r*",
+    "inflation": "Inflation",
+    "nominal": "Short rate",
+    "forward": "Forward rate",
+    "term_premium": "Term premium",
+}
+_PERCENT = "Percent a year"
+_PAIR = ["rstar", "inflation"]
+
+
+def natural_rate(
+    fit: NaturalRateFit, bands: pd.DataFrame | None = None, truth: pd.DataFrame | None = None
+) -> Chart:
+    """r* and long-run inflation with the surveys (Figure 1); `bands` is a bootstrap's."""
+    paths = _labelled(
+        (fit.estimates if bands is None else bands).filter(regex="^(rstar|inflation)")
+    )
+    true = pd.DataFrame() if truth is None else _labelled(truth[_PAIR]).add_suffix(", true")
+    far = fit.estimates["extrapolated"]
+    return lines(
+        paths.join(true),
+        title="The natural rate and long-run inflation",
+        subtitle="Expected 5 to 10 years ahead. Dots are the surveys."
+        + ("" if bands is None else " Bands are from the bootstrap.")
+        + (" Shaded dates are extrapolated." if far.any() else ""),
+        y_title=_PERCENT,
+        dashed=true.columns,
+        dots=_labelled(fit.survey_points()[_PAIR]),
+        shade=far,
+        levels=[0],
+    )
+
+
+def other_natural_rates(fit: NaturalRateFit, others: pd.DataFrame) -> Chart:
+    """r* beside other dated estimates of it (Figure 2)."""
+    ours = fit.estimates["rstar"].rename("From surveys and yields")
+    return lines(
+        pd.concat([ours, others.loc[ours.index[0] : ours.index[-1]]], axis=1, sort=True),
+        title="Other estimates of the natural rate",
+        y_title=_PERCENT,
+        levels=[0],
+    )
+
+
+def natural_rate_in_real_time(fit: NaturalRateFit, history: "RealTime") -> Chart:
+    """r* as it would have been estimated at each month's end, beside the estimate from all data."""
+    then = history.estimates["rstar"]
+    return lines(
+        pd.DataFrame({"With all data": fit.estimates["rstar"][then.index], "At the time": then}),
+        title="The natural rate in real time",
+        y_title=_PERCENT,
+        levels=[0],
+    )
+
+
+def linear_natural_rate(fit: NaturalRateFit) -> Chart:
+    """What linear regressions make of the same surveys (Figure 3)."""
+    return lines(
+        _labelled(fit.linear().estimates[_PAIR]),
+        title="The same surveys, fitted by linear regressions",
+        subtitle="Dots are the surveys.",
+        y_title=_PERCENT,
+        dots=_labelled(fit.survey_points()[_PAIR]),
+        levels=[0],
+    )
+
+
+def forward_split(fit: NaturalRateFit) -> Chart:
+    """The 5-to-10-year forward rate, and the three parts that add up to it."""
+    return lines(
+        _labelled(fit.decompose()[[*_PAIR, "forward", "term_premium"]]),
+        title="The 5-to-10-year forward rate and its parts",
+        y_title=_PERCENT,
+        levels=[0],
+    )
+
+
+def natural_rate_changes(fit: NaturalRateFit) -> Chart:
+    """The distribution of changes from one date to the next (Figure 4)."""
+    shares = 100 * fit.change_distribution().filter([*_PAIR, "forward"])
+    return lines(
+        _labelled(shares).set_axis(shares.index + 0.5),
+        title=f"Distribution of {fit.curve.frequency} changes",
+        x_title="Change, basis points",
+        y_title="Share in each basis point, %",
+        digits=1,
+    )
+
+
+def event_responses(study: EventStudy) -> Chart:
+    """The change in r* and in inflation against each shock (Figures 5 and 6)."""
+    return multiples(
+        [_response(study, response, shock) for response in _PAIR for shock in study.shocks],
+        title=f"Responses to announcements, windows {study.window}",
+        subtitle=f"A dot for each event, and the regression line with its {LEVEL:.0%} band.",
+    )
+
+
+def event_day(study: EventStudy) -> Chart:
+    """r* around the event that moved it most (Figure 7), for a study of intraday quotes."""
+    return lines(
+        pd.Series(study.largest_day, name=LABELS["rstar"]),
+        title=f"r* around the announcement of {study.largest:%Y-%m-%d at %H:%M}",
+        x_title="Hours after the announcement",
+        y_title=_PERCENT,
+        digits=3,
+    )
+
+
+def affine_comparison(comparison: "AffineComparison", model: str = "with_surveys") -> Chart:
+    """The regressions beside the affine model "yields_only" or "with_surveys" (Figures 8, 9)."""
+    labels = {"nonlinear": "Nonlinear regression", model: "Affine model"}
+    if model == "with_surveys":
+        labels["linear"] = "Linear regression"
+    paths = comparison.expectations
+    paths = pd.concat([paths.filter(regex=f"^{name}") for name in labels], axis=1)
+    sees = "the surveys too" if model == "with_surveys" else "only yields"
+    return lines(
+        _labelled(paths, labels),
+        title=f"Against an affine model that sees {sees}",
+        subtitle="The short rate expected 5 to 10 years ahead, with the affine model's band.",
+        y_title=_PERCENT,
+        dashed=["Linear regression"],
+    )
+
+
+def _response(study: EventStudy, response: str, shock: str) -> Chart:
+    regression = study.regression(response, shock)
+    sizes = study.shocks.loc[regression.residuals.index, shock]
+    changes = 100 * study.changes.loc[sizes.index, response].set_axis(sizes)
+    odd = sizes.index == study.most_influential(response, shock)
+    dots = pd.DataFrame({"Events": changes.mask(odd), "Most influential": changes.where(odd)})
+    grid = np.linspace(sizes.min(), sizes.max(), 21)
+    design = 100 * np.column_stack([np.ones_like(grid), grid])
+    line = pd.Series(design @ regression.coefficients.to_numpy(), grid, name="Events")
+    sd = np.sqrt((design @ regression.covariance.to_numpy() * design).sum(axis=1))
+    return points(
+        dots,
+        fitted=with_band(line, normal_band(line, sd)),
+        title=f"{LABELS[response]} on {shock}",
+        x_title=f"Shock: {shock}",
+        y_title="Change, basis points",
+    )
+
+
+def _labelled(frame: pd.DataFrame, labels: dict[str, str] = LABELS) -> pd.DataFrame:
+    """Readable names for columns, their bands included."""
+    ends = ("", "_lower", "_upper")
+    return frame.rename(columns={a + end: b + end for a, b in labels.items() for end in ends})

@@ -1,0 +1,275 @@
+"""The natural rate's report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.data.maturities import maturity_label
+from riskpremia.estimation.bands import LEVEL
+from riskpremia.report.document import Report
+from riskpremia.report.moves import changes_table
+from riskpremia.report.page import Block, KeyFigure, Page, Section, long_date
+from riskpremia.report.tables import Table
+from riskpremia.rstar.events import EventStudy
+from riskpremia.rstar.fit import SERIES, NaturalRateFit
+from riskpremia.rstar.proxy import ZeroProxy
+from riskpremia.rstar.report import charts
+from riskpremia.rstar.report.charts import LABELS
+from riskpremia.rstar.report.events import by_time, event_rows, events_section, proxy_table
+from riskpremia.studies.changes import changes
+
+if TYPE_CHECKING:
+    from riskpremia.rstar.comparison import AffineComparison
+    from riskpremia.studies.realtime import RealTime
+
+DRAWS = 200
+_RULES = {
+    "averaged": "Bandwidths are an average over a grid, weighted by corrected AIC.",
+    "leave-one-out": "Bandwidths minimise the leave-one-out error, as in the paper.",
+    "linear": "Bandwidths are infinite, so the regressions are linear.",
+    "fixed": "Bandwidths were given.",
+}
+_DIAGNOSTICS = {
+    "surveys": "Surveys",
+    "effective_parameters": "Effective parameters",
+    "rmse": "RMSE, points",
+    "leave_one_out_rmse": "RMSE leaving each survey out",
+    "linear_rmse": "Linear: RMSE",
+    "linear_leave_one_out_rmse": "Linear: RMSE leaving each out",
+    "residual_autocorrelation": "Autocorrelation of residuals",
+}
+_AFFINE_COLUMNS = {
+    "rmse_from_linear_bp": "RMSE from linear",
+    "rmse_from_nonlinear_bp": "RMSE from nonlinear",
+    "mean_above_nonlinear_bp": "Mean above nonlinear",
+    "band_width_bp": "Mean width of band",
+}
+
+
+def tracked(fit: NaturalRateFit) -> pd.DataFrame:
+    """The series whose changes an update reports."""
+    parts = fit.decompose() if fit.has_forward else fit.estimates
+    return parts.filter(["rstar", "inflation", "term_premium", "forward"]).rename(columns=LABELS)
+
+
+def report(
+    fit: NaturalRateFit,
+    *,
+    draws: int = DRAWS,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    truth: pd.DataFrame | None = None,
+    published: pd.DataFrame | None = None,
+    studies: Sequence[EventStudy] = (),
+    quotes: pd.DataFrame | None = None,
+    proxy: ZeroProxy | None = None,
+    comparison: "AffineComparison | None" = None,
+    history: "RealTime | None" = None,
+    omissions: Sequence[str] = (),
+) -> Report:
+    """The page and the files of `riskpremia rstar`, with bands from `draws` bootstrap draws.
+
+    A sample's `truth`, `published` estimates, event `studies`, the affine `comparison` and a
+    real-time `history` each add to the page. Intraday `quotes` and their `proxy` add intraday.csv.
+    `omissions` are sentences on what could not be included.
+    """
+    bootstrap = fit.bootstrap(draws, seed=seed, jobs=jobs, scheduler=scheduler) if draws else None
+    bands = bootstrap.bands(jobs=jobs) if bootstrap else None
+    series = fit.estimates if bands is None else bands
+    series = series.astype({"extrapolated": int})
+    if fit.has_forward:
+        series = series.join(fit.decompose()[["forward", "term_premium"]].add_suffix("_5y5y"))
+    if truth is not None:
+        series = series.join(truth[SERIES].add_suffix("_true"))
+
+    sections = [
+        Section(
+            "History",
+            [
+                charts.natural_rate(fit, bands, truth),
+                changes_table(changes(tracked(fit))),
+            ],
+        )
+    ]
+    if fit.has_forward:
+        sections.append(_forward(fit))
+    if history is not None:
+        sections.append(_real_time(fit, history))
+    if published is not None:
+        sections.append(_published(fit, published))
+    sections += [_nonlinearity(fit), _changes(fit)]
+    slopes = {study.window: study.table(bootstrap) for study in studies}
+    if studies:
+        sections.append(events_section(studies, slopes))
+    if comparison is not None:
+        sections.append(_affine(comparison))
+    method = _method(fit, draws)
+    if proxy is not None:
+        method.append(proxy_table(proxy))
+    page = Page(
+        title="The natural rate of interest",
+        subtitle=f"{fit.curve.source.name}, to {long_date(series.index[-1])}",
+        answer=_answer(series),
+        figures=_figures(fit, series.iloc[-1]),
+        cautions=fit.caveats,
+        sections=sections,
+        method=[*method, *omissions],
+        provenance={"Yields": fit.curve.describe(), "Surveys": fit.surveys.describe()},
+        simulated=fit.curve.source.simulated,
+    )
+    summary: dict[str, Any] = {
+        "date": series.index[-1],
+        "latest": series.iloc[-1],
+        "rule": fit.model.rule,
+        "bandwidths": fit.bandwidths,
+        "regressions": fit.convergence,
+        "estimate_end": fit.estimate_end,
+        "bootstrap": {"draws": draws, "seed": seed, "level": LEVEL},
+        "extrapolated_dates": series["extrapolated"].sum(),
+        "event_studies": {key: t.reset_index().to_dict("records") for key, t in slopes.items()},
+    }
+    attachments = {"survey_horizons.csv": fit.horizons.set_index("released")}
+    if studies:
+        attachments["events.csv"] = event_rows(studies)
+    if quotes is not None and proxy is not None:
+        intraday = fit.estimate(proxy.zeros(quotes)).dropna()
+        attachments["intraday.csv"] = by_time(intraday.astype({"extrapolated": int}))
+    if comparison is not None:
+        summary["affine_comparison"] = comparison.table()
+        attachments["affine_comparison.csv"] = comparison.expectations
+    if history is not None:
+        attachments["real_time.csv"] = history.estimates.astype({"extrapolated": int})
+    return Report(page, series, summary, fit, attachments)
+
+
+def _answer(series: pd.DataFrame) -> str:
+    last = series.iloc[-1]
+    band = f" ({_band(last, 'rstar')})" if "rstar_lower" in last else ""
+    return (
+        f"On {long_date(series.index[-1])} the natural rate r* is {last['rstar']:z.2f}%{band}. "
+        f"Yields imply that forecasters expect a short rate of {last['nominal']:z.2f}% and "
+        f"inflation of {last['inflation']:z.2f}%, five to ten years ahead."
+    )
+
+
+def _band(row: pd.Series, name: str) -> str:
+    return f"{LEVEL:.0%} band {row[f'{name}_lower']:z.2f} to {row[f'{name}_upper']:z.2f}"
+
+
+def _figures(fit: NaturalRateFit, last: pd.Series) -> list[KeyFigure]:
+    figures = []
+    for name, label in (("rstar", "Natural rate r*"), ("inflation", "Long-run inflation")):
+        notes = [_band(last, name)] if f"{name}_lower" in last else []
+        notes += [f"true value {last[f'{name}_true']:z.2f}"] if f"{name}_true" in last else []
+        figures.append(KeyFigure(label, f"{last[name]:z.2f}%", "; ".join(notes)))
+    if np.isfinite(last.get("forward_5y5y", np.nan)):
+        note = f"in a forward rate of {last['forward_5y5y']:z.2f}%"
+        figures.append(KeyFigure("5y5y term premium", f"{last['term_premium_5y5y']:z.2f}%", note))
+    surveys = fit.survey_points()["rstar"].dropna()
+    if len(surveys):
+        note = long_date(surveys.index[-1])
+        figures.append(KeyFigure("r* in the last survey", f"{surveys.iloc[-1]:z.2f}%", note))
+    return figures
+
+
+def _forward(fit: NaturalRateFit) -> Section:
+    text = (
+        "The forward rate from year 5 to year 10 is the expected real rate, plus expected "
+        "inflation, plus a premium for risk. The premium is what is left, so it includes convexity."
+    )
+    return Section("What is in the forward rate", [text, charts.forward_split(fit)])
+
+
+def _real_time(fit: NaturalRateFit, history: "RealTime") -> Section:
+    revisions = 100 * (fit.estimates["rstar"] - history.estimates["rstar"]).dropna()
+    first = history.estimates.index[0]
+    failures = {date: cause for date, cause in history.failures.items() if date > first}
+    early = (
+        " Before then the surveys were too few." if len(failures) < len(history.failures) else ""
+    )
+    text = (
+        f"The model is estimated again at each month's end from {first:%B %Y}, on only what had "
+        f"been released.{early} "
+        f"Later data have moved r* by {revisions.abs().mean():.0f} basis points on average, and by "
+        f"{revisions.abs().max():.0f} at most."
+    )
+    if failures:
+        text += f" {replace(history, failures=failures).note}"
+    return Section(
+        "What we would have said at the time",
+        [text, charts.natural_rate_in_real_time(fit, history)],
+    )
+
+
+def _published(fit: NaturalRateFit, published: pd.DataFrame) -> Section:
+    text = (
+        "Macroeconomic models infer r* from output and inflation, where this one reads what "
+        "forecasters expect. The concepts differ, and so may the measure of inflation. None of "
+        "these series enters the estimate."
+    )
+    return Section("Other estimates", [text, charts.other_natural_rates(fit, published)])
+
+
+def _nonlinearity(fit: NaturalRateFit) -> Section:
+    table = fit.convergence[list(_DIAGNOSTICS)].astype(object)
+    table = table.rename(index=LABELS, columns=_DIAGNOSTICS).T
+    note = "A flexible fit always looks closer; the errors on surveys left out are the fair test."
+    blocks: list[Block] = [Table("Fit to the surveys", table, 2, note)]
+    if fit.model.rule != "linear":
+        blocks.append(charts.linear_natural_rate(fit))
+    return Section("How well yields explain the surveys", blocks)
+
+
+def _changes(fit: NaturalRateFit) -> Section:
+    sizes = fit.changes().abs()
+    small = (sizes <= 2).sum() / sizes.count()
+    forward = f", against {small['forward']:.0%} for the forward rate" if fit.has_forward else ""
+    text = (
+        f"{small['rstar']:.0%} of {fit.curve.frequency} changes in r* and {small['inflation']:.0%} "
+        f"of those in inflation are within 2 basis points{forward}. The largest change in r* is "
+        f"{sizes['rstar'].max():.0f} basis points, on {long_date(sizes['rstar'].idxmax())}."
+    )
+    return Section("How fast it moves", [text, charts.natural_rate_changes(fit)])
+
+
+def _affine(comparison: "AffineComparison") -> Section:
+    from riskpremia.rstar.comparison import MODELS
+
+    blocks: list[Block] = [
+        "An affine term structure model makes expectations a linear function of yields. Alone, it "
+        "must learn the long run from the history of rates. Given the survey, it should be close "
+        "to a linear regression of the survey on yields.",
+        *(charts.affine_comparison(comparison, name) for name in comparison.fits),
+    ]
+    note = " ".join(comparison.summary().notes)
+    table = comparison.table().rename(index=MODELS, columns=_AFFINE_COLUMNS)
+    blocks.append(Table("Distances, basis points", table, 0, note) if len(table) else note)
+    return Section("Against term structure models", blocks)
+
+
+def _method(fit: NaturalRateFit, draws: int) -> list[Block]:
+    maturities = ", ".join(map(maturity_label, fit.model.maturities))
+    blocks: list[Block] = [
+        "The method is that of Aronovich and Meldrum (2021). Each long-range survey is turned into "
+        "an expected average over years 5 to 10, for the 3-month yield and for inflation. Each is "
+        f"regressed on that day's zero-coupon yields ({maturities}) by local linear regression, on "
+        f"data to {long_date(fit.estimate_end)}. r* is the difference of the fitted values. Far "
+        "from every survey the bandwidths widen, up to a linear regression.",
+        Table(
+            "Bandwidths, percentage points of yield",
+            fit.bandwidths.rename(index=LABELS).replace(np.inf, "linear"),
+            2,
+            _RULES[fit.model.rule],
+        ),
+    ]
+    if draws:
+        blocks.append(
+            f"The {LEVEL:.0%} bands come from {draws:,} draws of a residual bootstrap that keeps "
+            "the persistence of survey errors and applies the bandwidth rule again in each draw. "
+            "They assume that yields hold all that forecasters know, and that surveys are unbiased."
+        )
+    return blocks

@@ -1,0 +1,142 @@
+"""`riskpremia valuation`: expected returns on houses and stocks."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from riskpremia.cli import inputs, options
+from riskpremia.cli.options import COMPUTING, DATA, MODEL
+from riskpremia.errors import OptionError
+
+if TYPE_CHECKING:
+    from riskpremia.valuation.data.valuation import Valuation
+    from riskpremia.valuation.fit import PresentValueFit
+
+
+def _column(text: str) -> Any:
+    return Option(metavar="COLUMN", help=text, rich_help_panel=DATA)
+
+
+def _data(text: str, *names: str, **settings: Any) -> Any:
+    return Option(*names, help=text, rich_help_panel=DATA, **settings)
+
+
+def valuation(
+    files: Annotated[
+        list[Path] | None,
+        Argument(metavar="[FILE...]", help="Prices and payouts. Several files are joined by date."),
+    ] = None,
+    price: Annotated[str | None, _column("The price, or a price index.")] = None,
+    payout: Annotated[str | None, _column("The rent or dividend, at an annual rate.")] = None,
+    ratio: Annotated[str | None, _column("The price over the payout, in place of either.")] = None,
+    deflator: Annotated[str | None, _column("Consumer prices, to make returns real.")] = None,
+    riskfree: Annotated[str | None, _column("A bill rate in percent, for excess returns.")] = None,
+    real: Annotated[bool, _data("The price and payout are real already.", "--real")] = False,
+    mean_yield: Annotated[
+        float | None, _data("For indexes: the mean yearly payout, such as 5.", metavar="PERCENT")
+    ] = None,
+    frequency: Annotated[
+        Literal["annual", "quarterly", "monthly"] | None, _data("Use the data less often.")
+    ] = None,
+    by: Annotated[str | None, _column("Fit and rank every market named in this column.")] = None,
+    region: Annotated[
+        list[str] | None, _data("One market of the file. Repeat it with --by.", metavar="NAME")
+    ] = None,
+    sheet: Annotated[str | None, _data("The sheet of the first file.", metavar="NAME")] = None,
+    date_column: Annotated[str | None, _column("The dates of the first file.")] = None,
+    date_order: inputs.DateOrder = None,
+    start: options.Start = None,
+    end: options.End = None,
+    sample: options.Sample = False,
+    persistent: Annotated[
+        Literal["returns", "growth"] | None,
+        Option(
+            help="Use the optimum where this expectation is the more persistent.",
+            show_default="the higher",
+            rich_help_panel=MODEL,
+        ),
+    ] = None,
+    estimate_end: options.EstimateEnd = None,
+    bootstrap: Annotated[
+        int,
+        Option(
+            metavar="N",
+            min=0,
+            help="Draws for the p-value of each likelihood-ratio test; above 200, for bands too.",
+            rich_help_panel=COMPUTING,
+        ),
+    ] = 0,
+    starts: Annotated[
+        int,
+        Option(metavar="N", min=0, help="Random starts to chart.", rich_help_panel=COMPUTING),
+    ] = 200,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    out: options.Out = None,
+    export: options.Export = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Expected returns and growth of houses or stocks, from prices and rents or dividends."""
+    columns: dict[str, Any] = {
+        "price": price,
+        "payout": payout,
+        "ratio": ratio,
+        "deflator": deflator,
+    }
+    columns |= {
+        "riskfree": riskfree,
+        "real": real,
+        "mean_yield": mean_yield,
+        "frequency": frequency,
+    }
+    columns |= {"sheet": sheet, "date_column": date_column, "date_order": date_order}
+    files, regions = files or [], region or []
+    if sample and (files or by or regions or any(columns.values())):
+        raise OptionError("--sample brings its own data. Leave out the file and its options.")
+    if not sample and not files:
+        raise OptionError("No file was given. Name one with prices and payouts, or try --sample.")
+    if len(regions) > 1 and not by:
+        raise OptionError("Several regions need --by, to name the column that holds them.")
+    ranked = by is not None and len(regions) != 1
+    if ranked and bootstrap:
+        raise OptionError("--bootstrap tests one market. Choose it with --region.")
+
+    from riskpremia.cli.outputs import delivery
+    from riskpremia.valuation.data.files import read_valuation, read_valuations
+    from riskpremia.valuation.fit import DRAWS
+    from riskpremia.valuation.model import PresentValueModel
+    from riskpremia.valuation.report import markets as valuation_markets
+    from riskpremia.valuation.report.page import report
+    from riskpremia.valuation.sample import valuation as simulate
+
+    model = PresentValueModel(persistent)
+    work: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler}
+    columns |= {"by": by, "start": start, "end": end}
+    with delivery("valuation", out, export, quiet, inputs=files) as deliver:
+        if ranked:
+            markets = read_valuations(files, regions=regions, **columns)
+            fits = model.fit_each(markets, estimate_end=estimate_end, seed=seed, **work)
+            deliver(valuation_markets.report(fits))
+            return
+        known = simulate(seed) if sample else None
+        if known:
+            data = known.data.between(start, end)
+        else:
+            data = read_valuation(files, region=next(iter(regions), None), **columns)
+        fit = model.fit(data, estimate_end=estimate_end, seed=seed)
+        fit = fit.with_bootstrap(max(bootstrap, DRAWS), **work)
+        tests = fit.likelihood_ratio_tests(bootstrap, seed=seed, **work)
+        scattered = fit.random_starts(starts, seed=seed, **work) if starts else None
+        deliver(report(fit, tests=tests, starts=scattered, sample=known))
+
+
+def reread(fit: "PresentValueFit", files: Path | list[Path], **options: Any) -> "Valuation":
+    """Read newer files as the fit's data were read, and from their first date on."""
+    from riskpremia.valuation.data.files import read_valuation
+
+    reading = asdict(fit.data.reading)
+    reading["mean_yield"] = 5.0  # any will do: the fit keeps its level, and checks the new one
+    return read_valuation(files, start=fit.data.dates[0], **reading, **options)

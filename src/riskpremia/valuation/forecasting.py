@@ -1,0 +1,131 @@
+"""Forecasts out of sample: estimated on an expanding window, against the historical mean."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from riskpremia import progress
+from riskpremia.arrays import Array
+from riskpremia.data.dates import When, span
+from riskpremia.errors import DataError, OptionError
+from riskpremia.estimation.optimizer import Convergence
+from riskpremia.results import Summarized, Summary
+from riskpremia.statespace.system import Observations
+from riskpremia.valuation.data.valuation import Valuation
+from riskpremia.valuation.expectations import deviations, expected_average, observed_table
+from riskpremia.valuation.search import Optimum, climb_near, find_optima
+from riskpremia.valuation.system import FEWEST, REGIONS, Problem, Region
+
+TARGETS = ("return", "growth")
+MODELS = (*REGIONS, "likelier")
+MOST_ESTIMATES = 100  # in a longer history, parameters are held for a few periods
+SEARCH_EVERY = 20  # estimates; those in between climb from the one before
+SEARCH_STARTS = 8
+FEWEST_FORECASTS = 8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class OutOfSample(Summarized):
+    """One-period forecasts, each made with the data and the estimates of its own date.
+
+    Attributes
+    ----------
+    forecasts
+        Percent a year, by the date forecast. Under "return" and under "growth": `realized`,
+        `historical_mean`, each optimum by its more persistent expectation (`returns`, `growth`),
+        and `likelier`, whichever of the two had the higher likelihood at the time.
+    """
+
+    forecasts: pd.DataFrame
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """R² against the historical mean, and Clark and West's one-sided p-value."""
+        rows = {model: _scores(self.forecasts, model) for model in MODELS}
+        return pd.DataFrame(rows).T.rename_axis("optimum")
+
+    def summary(self) -> Summary:
+        first, last = self.forecasts.index[[0, -1]]
+        note = f"{len(self.forecasts):,} forecasts, {first:%Y-%m-%d} to {last:%Y-%m-%d}."
+        return Summary("Out of sample", {"Against the historical mean": self.scores}, [note])
+
+
+def out_of_sample(data: Valuation, start: When, every: int | None, seed: int) -> OutOfSample:
+    """Forecast every date from `start`, by default the second half."""
+    first = _first_forecast(data, start)
+    hold = math.ceil((len(data) - first) / MOST_ESTIMATES) if every is None else every
+    if hold < 1:
+        raise OptionError(f"Cannot estimate every {every} periods. Give 1 or more.")
+    origins = range(first, len(data), hold)
+    optima: dict[Region, Optimum] = {}
+    blocks = []
+    for number, origin in enumerate(origins):
+        progress.advance("Forecasting", number, len(origins))
+        known = data.leveled(data.dates[origin - 1])  # even an index's level must not look ahead
+        table = observed_table(known)
+        problem = Problem.of(table[: origin - 1])
+        optima = _climb_on(problem, optima)
+        if number % SEARCH_EVERY == 0:
+            fresh = find_optima(problem, seed, SEARCH_STARTS)
+            optima = {r: _better(fresh[r], optima.get(r, fresh[r])) for r in REGIONS}
+        blocks.append(_forecasts(known, table, problem, optima)[origin - 2 : origin - 2 + hold])
+    progress.advance("Forecasting", len(origins), len(origins))
+    columns = pd.MultiIndex.from_product([["realized", "historical_mean", *MODELS], TARGETS])
+    frame = pd.DataFrame(np.vstack(blocks), data.dates[first:], columns).swaplevel(axis=1)
+    return OutOfSample(frame[list(TARGETS)])
+
+
+def _first_forecast(data: Valuation, start: When) -> int:
+    seen = np.isfinite(observed_table(data)).all(axis=1).cumsum()
+    earliest = int(np.searchsorted(seen, FEWEST)) + 2
+    asked = len(data) // 2 if start is None else data.dates.searchsorted(span(start, None)[0])
+    first = max(earliest, int(asked))
+    if first > len(data) - FEWEST_FORECASTS or seen[-1] - seen[first - 2] < FEWEST_FORECASTS:
+        raise DataError(
+            f"Forecasts out of sample need {FEWEST} periods to estimate on, and "
+            f"{FEWEST_FORECASTS} more to forecast. Use a longer sample, or an earlier start."
+        )
+    return first
+
+
+def _climb_on(problem: Problem, optima: dict[Region, Optimum]) -> dict[Region, Optimum]:
+    moved = {}
+    for region, optimum in optima.items():
+        within = problem.under(region)
+        end = climb_near(within, optimum.parameters)
+        moved[region] = Optimum(within.parameters(end.theta), end.loglikelihood, Convergence())
+    return moved
+
+
+def _better(one: Optimum, other: Optimum) -> Optimum:
+    return max(one, other, key=lambda o: (not o.parameters.tied, o.loglikelihood))
+
+
+def _forecasts(
+    data: Valuation, table: Array, problem: Problem, optima: dict[Region, Optimum]
+) -> Array:
+    """A row for each date from the third: what happened, the mean before, and the forecasts."""
+    observations = Observations.from_table(table)
+    realized = np.column_stack([data.returns, data.growth])[1:]
+    history = np.nancumsum(realized, axis=0) / np.isfinite(realized).cumsum(axis=0).clip(1)
+    paths = {}
+    for region, optimum in optima.items():
+        means = deviations(optimum.parameters, problem.point, observations).means
+        paths[region] = 100 * data.periods_per_year * expected_average(optimum.parameters, means)
+    likelier = max(REGIONS, key=lambda region: optima[region].loglikelihood)
+    made = [history, *(paths[region] for region in REGIONS), paths[likelier]]
+    return np.hstack([realized[1:], *(path[:-1] for path in made)])
+
+
+def _scores(forecasts: pd.DataFrame, model: str) -> dict[str, float]:
+    scores = {}
+    for target in TARGETS:
+        rows = forecasts[target].dropna()
+        miss, naive = rows["realized"] - rows[model], rows["realized"] - rows["historical_mean"]
+        gain = naive**2 - miss**2 + (naive - miss) ** 2
+        scores[f"{target}_r_squared"] = 1 - (miss**2).sum() / (naive**2).sum()
+        scores[f"{target}_p_value"] = ndtr(-gain.mean() / gain.sem())
+    return scores

@@ -1,0 +1,89 @@
+"""Likelihood-ratio tests of persistence and of time variation (the paper's Table 4)."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from riskpremia.errors import EstimationError, OptionError
+from riskpremia.estimation.optimizer import climb, maximize
+from riskpremia.estimation.replication import replicate
+from riskpremia.statespace.simulation import simulate
+from riskpremia.valuation.parameters import Parameters
+from riskpremia.valuation.search import climb_near, random_start
+from riskpremia.valuation.system import FREE, Problem, system_of
+
+NULLS = {
+    "returns_not_persistent": "Expected returns are not persistent",
+    "returns_constant": "Expected returns are constant",
+    "growth_not_persistent": "Expected growth is not persistent",
+    "growth_constant": "Expected growth is constant",
+}
+NULL_STARTS, FREE_STARTS = 1, 5  # random ones in each draw, besides the warm start
+
+
+def likelihood_ratio_tests(
+    problem: Problem, highest: float, draws: int, seed: int, jobs: int | None, scheduler: str | None
+) -> pd.DataFrame:
+    """Each null against the highest optimum; with `draws`, parametric-bootstrap p-values too."""
+    if draws < 0:
+        raise OptionError(f"Cannot make {draws} draws. Ask for 0 or more, such as 500.")
+    nulls = [estimate_null(problem.under(null), seed) for null in NULLS]
+    table = pd.DataFrame(index=pd.Index(list(NULLS), name="null"))
+    table["loglikelihood"] = [value for _, value in nulls]
+    table["statistic"] = (2 * (highest - table["loglikelihood"])).clip(lower=0)
+    table["restrictions"] = [len(FREE["unrestricted"]) - len(FREE[null]) for null in NULLS]
+    table["chi2_p_value"] = chdtrc(table["restrictions"], table["statistic"])
+    if not draws:
+        return table
+    task = partial(_one_test, problem, [parameters for parameters, _ in nulls])
+    runs = replicate(
+        task, len(NULLS) * draws, seed=seed, jobs=jobs, scheduler=scheduler, label="Testing"
+    )
+    drawn = pd.Series(runs.stack("statistic"), np.array(list(runs.results)) % len(NULLS))
+    for number, null in enumerate(NULLS):
+        ratios = drawn[drawn.index == number]
+        as_large = (ratios >= table.loc[null, "statistic"] - 1e-4).sum()
+        table.loc[null, "critical_value"] = ratios.quantile(0.95)
+        table.loc[null, "p_value"] = (1 + as_large) / (1 + len(ratios))
+        table.loc[null, "draws"] = len(ratios)
+    return table.astype({"draws": int})
+
+
+def estimate_null(problem: Problem, seed: int) -> tuple[Parameters, float]:
+    """The best parameters under a null, and their log-likelihood."""
+    start = partial(random_start, problem)
+    best = maximize(problem.likelihood, start, seed=seed, fewest=12, most=48).best
+    return problem.parameters(best.theta), best.loglikelihood
+
+
+def simulated_statistic(null: Problem, truth: Parameters, rng: np.random.Generator) -> float:
+    """The likelihood ratio on a sample drawn under the null.
+
+    Like the data, it is linearised at its own mean: constant returns tie the ratio to ρ so
+    tightly that holding ρ fixed would reject them far too often.
+
+    The free model has several peaks when the null holds, so it is climbed from the null's
+    estimate and from each kind of random start.
+    """
+    _, drawn = simulate(system_of(truth, null.point), null.observations, rng)
+    table = np.full((drawn.length, 2), np.nan)
+    table[drawn.steps, drawn.rows] = drawn.values
+    free = Problem.of(table)
+    bound = free.under(null.variant)
+    ends = [climb(bound.likelihood, random_start(bound, k, rng)) for k in range(NULL_STARTS)]
+    best = max([climb_near(bound, truth), *ends], key=lambda end: end.loglikelihood)
+    if not np.isfinite(best.loglikelihood):
+        raise EstimationError("The null could not be estimated.")
+    ends = [climb(free.likelihood, random_start(free, k, rng)) for k in range(FREE_STARTS)]
+    ends += [best, climb_near(free, bound.parameters(best.theta))]
+    return 2 * (max(end.loglikelihood for end in ends) - best.loglikelihood)
+
+
+def _one_test(
+    problem: Problem, truths: list[Parameters], index: int, rng: np.random.Generator
+) -> dict[str, float]:
+    number = index % len(NULLS)
+    null = problem.under(list(NULLS)[number])
+    return {"statistic": simulated_statistic(null, truths[number], rng)}

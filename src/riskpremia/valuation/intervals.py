@@ -1,0 +1,83 @@
+"""Likelihood-ratio intervals, which respect every bound and need no Hessian.
+
+Percentiles of the bootstrap would repeat the estimate's downward bias in a persistence near one.
+There the ratio is no longer χ², so a persistence and its mean get a larger critical value.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.arrays import Array
+from riskpremia.estimation.bands import tail
+from riskpremia.estimation.likelihood import Likelihood
+from riskpremia.estimation.optimizer import climb
+from riskpremia.valuation.parameters import NAMES, Parameters
+from riskpremia.valuation.search import nudged
+from riskpremia.valuation.system import Problem
+
+STIFFNESS = 20.0  # leaves a limit about 1% too far out
+STEP = 1e-6
+NEAREST = 2.0  # a sample cannot tell smaller distances from a unit root apart
+
+
+@dataclass(frozen=True, eq=False)
+class _Reach(Likelihood):
+    """A target to push up, less a penalty once the log-likelihood falls below `floor`."""
+
+    target: Callable[[Array], Array]
+    floor: float
+
+    def value_and_gradient(self, theta: Array) -> tuple[float, Array]:
+        value, gradient = super().value_and_gradient(theta)
+        if value == -np.inf:
+            return value, gradient
+        targets = self.target(theta + STEP * np.eye(len(theta) + 1, len(theta), -1))
+        shortfall = max(0.0, self.floor - value)
+        slope = (targets[1:] - targets[0]) / STEP + STIFFNESS * shortfall * gradient
+        return targets[0] - STIFFNESS * shortfall * shortfall / 2, slope
+
+
+def profile_intervals(problem: Problem, estimate: Parameters, level: float) -> pd.DataFrame:
+    """Each parameter's range around this peak, over the values that a likelihood ratio accepts."""
+    peak = problem.likelihood.value(problem.theta(estimate.reduced(problem.point)))
+    drop = NormalDist().inv_cdf(tail(level)) ** 2 / 2
+    noise, moves = problem.scales[5:7]
+    units = [noise / 20, noise / 20, 0.1, 0.1, noise / 50, moves / 200, noise / 20, 0.01, 0.01]
+    persistences = np.array([estimate.growth_persistence, estimate.return_persistence])
+    factors = _unit_root_factor(problem.observations.length * (1 - persistences))
+    floors = peak - drop * np.concatenate([factors, factors, np.ones(5)])
+    limits = [
+        [_limit(problem, estimate, k, side * unit, floor) for side in (-1, 1)]
+        for k, (unit, floor) in enumerate(zip(units, floors, strict=True))
+    ]
+    return pd.DataFrame(limits, NAMES, ["lower", "upper"])
+
+
+def _unit_root_factor(distance: Array) -> Array:
+    """The critical value over χ²'s, for the mean or the root φ of an AR(1) on T dates.
+
+    It depends only on `distance`, T (1 - φ). The formula fits simulated 90% points of the exact
+    likelihood ratio: 1.9 times χ²'s at a distance of 2, 1.4 at 8 and 1.1 at 32.
+    """
+    return 1 + 0.6 * np.log1p(6 / distance.clip(NEAREST))
+
+
+def _limit(problem: Problem, estimate: Parameters, k: int, unit: float, floor: float) -> float:
+    """Push parameter k the way of `unit`. The reward grows as a logarithm, so the floor holds."""
+    name = NAMES[k]
+    scaled = (lambda p: math.atanh(p * (1 - 1e-9))) if name.endswith("persistence") else float
+    center = scaled(getattr(estimate, name))
+
+    def distances(thetas: Array) -> Array:
+        found = [Parameters.from_reduced(row, problem.point) for row in problem.reduced(thetas)]
+        return np.arcsinh([(scaled(getattr(one, name)) - center) / unit for one in found])
+
+    reach = _Reach(problem.likelihood.systems, problem.observations, distances, floor)
+    theta = climb(reach, nudged(problem, estimate), budget=600).theta
+    reached = problem.parameters(theta) if distances(theta[None])[0] > 0 else estimate
+    return float(getattr(reached, name))

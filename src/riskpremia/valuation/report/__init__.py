@@ -1,0 +1,1 @@
+"""The valuation's report and charts."""

@@ -1,0 +1,99 @@
+import json
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import riskpremia as rp
+from riskpremia.valuation.command import reread
+
+
+@pytest.fixture
+def run(command):
+    return partial(command, "valuation")
+
+
+def city(seed, start="2010"):
+    data = rp.samples.valuation(seed).data.between(start)
+    rent = np.exp(data.growth.fillna(0).cumsum() / 400)
+    return pd.DataFrame({"value": data.ratio * rent, "income": rent})
+
+
+def test_the_sample_shows_the_truth_and_every_check(run, tmp_path, capsys):
+    options = ["--start", 2000, "--starts", 5, "--bootstrap", 2, "--jobs", 1]
+    assert run("--sample", "--out", tmp_path, *options) == 0
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    series = pd.read_csv(tmp_path / "series.csv", index_col="date")
+    fit = rp.load(tmp_path / "model.json")
+    assert summary["parameters"] == fit.params.to_dict()
+    assert summary["loglikelihood"] == fit.loglikelihood
+    assert summary["likelihood_ratio_tests"]["returns_constant"]["draws"] == 2
+    assert set(summary["optima"]) == {"returns", "growth"} < set(summary["out_of_sample"])
+    np.testing.assert_allclose(
+        series[["expected_return", "expected_growth"]], fit.expected(), atol=1e-7
+    )
+    assert series["expected_return"].corr(series["expected_return_true"]) > 0.8
+    assert series.notna().all(axis=None)
+    assert "simulated" in capsys.readouterr().out
+
+
+def test_a_short_file_is_fitted_and_read_again_the_same_way(run, tmp_path):
+    file = tmp_path / "city.csv"
+    city(0, "2016")[:-8].to_csv(file)
+    columns = ["--price", "value", "--payout", "income", "--mean-yield", 4]
+    assert run(file, *columns, "--persistent", "growth", "--starts", 0, "--out", tmp_path) == 0
+    assert "too short to forecast" in (tmp_path / "report.html").read_text()
+    fit = rp.load(tmp_path / "model.json")
+    city(0, "2016")[-8:-7].to_csv(file)
+    updated = fit.update(reread(fit, file))
+    assert (updated.persistent, len(updated.data)) == ("growth", len(fit.data) + 1)
+    assert updated.data.growth[1:].notna().all()
+
+
+def test_an_update_reads_the_same_dates_and_estimates_nothing(command, tmp_path, monkeypatch):
+    frame, file = city(0, "2000"), tmp_path / "city.csv"
+    frame.iloc[0] = 0.0
+    frame.index = frame.index.to_period("Q").start_time.strftime("%d/%m/%Y")
+    frame[:-2].to_csv(file)
+    data = rp.read_valuation(file, price="value", payout="income", start=2001, date_order="dmy")
+    fit = rp.PresentValueModel().fit(data).with_bootstrap(5, jobs=1)
+    fit.save(tmp_path / "old.json")
+    frame.to_csv(file)
+    monkeypatch.delattr("riskpremia.valuation.uncertainty.climb_near")
+    monkeypatch.delattr("riskpremia.valuation.forecasting.out_of_sample")
+    out = tmp_path / "out"
+    assert command("update", tmp_path / "old.json", file, "--date-order", "dmy", "--out", out) == 0
+    series = pd.read_csv(out / "series.csv", index_col="date")
+    np.testing.assert_allclose(series[fit.bands().columns][:-2], fit.bands(), atol=1e-6)
+
+
+def test_an_update_may_hold_only_years_of_low_yields(tmp_path):
+    frame = city(0).set_axis(["price", "rent"], axis=1)
+    frame["price"] *= np.geomspace(1, 6, len(frame))
+    fit = rp.PresentValueModel().fix(rp.samples.valuation().params, rp.Valuation(frame[:-1]))
+    frame[-24:].to_csv(tmp_path / "new.csv")
+    updated = fit.update(reread(fit, tmp_path / "new.csv"))
+    np.testing.assert_allclose(updated.data.ratio, frame["price"] / frame["rent"])
+
+
+def test_markets_are_ranked_and_a_bad_one_is_listed(run, tmp_path):
+    cities = {"<b>Ayr": city(1), "=Bath": city(2), "Cork": city(3).assign(income=0.0)}
+    pd.concat(cities, names=["city"]).to_csv(tmp_path / "cities.csv")
+    columns = ["--price", "value", "--payout", "income"]
+    assert (
+        run(tmp_path / "cities.csv", *columns, "--by", "city", "--jobs", 1, "--out", tmp_path) == 0
+    )
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert [market["rank"] for market in summary["markets"].values()] == [1, 2]
+    assert "income is 0" in summary["failures"]["Cork"]
+    assert "<b>Ayr" not in (tmp_path / "report.html").read_text()
+    assert run(tmp_path / "cities.csv", *columns, "--out", tmp_path) == 3
+
+
+@pytest.mark.parametrize(
+    "arguments", [[], ["--sample", "a.csv"], ["a.csv", "--by", "x", "--bootstrap", 9]]
+)
+def test_options_that_conflict_are_refused(run, arguments, capsys):
+    assert run(*arguments) == 2
+    assert capsys.readouterr().err.count("\n") == 1

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+import riskpremia as rp
+from riskpremia.valuation.expectations import observed_table
+from riskpremia.valuation.hypotheses import NULLS, estimate_null, simulated_statistic
+from riskpremia.valuation.search import find_optima
+from riskpremia.valuation.system import Problem
+from tests.valuation import oracles
+
+ZEROS = {
+    "returns_not_persistent": ["return_persistence"],
+    "returns_constant": ["return_persistence", "expected_return_sd"],
+    "growth_not_persistent": ["growth_persistence"],
+    "growth_constant": ["growth_persistence", "expected_growth_sd"],
+}
+
+
+@pytest.mark.parametrize("null", NULLS)
+def test_each_null_restricts_what_it_says(market, null):
+    parameters, value = estimate_null(Problem.of(observed_table(market.data)).under(null), 0)
+    params = parameters.to_series()
+    np.testing.assert_allclose(params[ZEROS[null]], 0, atol=1e-15)
+    assert oracles.one_state_filter(params, market.data)[0] == pytest.approx(value)
+
+
+def test_false_nulls_are_rejected(market_fit):
+    table = market_fit.likelihood_ratio_tests(4, jobs=1)
+    np.testing.assert_allclose(
+        table["statistic"] / 2 + table["loglikelihood"], market_fit.loglikelihood
+    )
+    assert table["p_value"].tolist() == [0.2] * 4
+    assert table["draws"].tolist() == [4] * 4
+
+
+def test_the_bootstrap_has_about_its_nominal_size(market):
+    """One draw for each sample, pooled: Davidson and MacKinnon's fast estimate of size."""
+    truth = market.params.copy()
+    truth[ZEROS["growth_constant"]] = 0
+    observed, drawn = [], []
+    for seed in range(60):
+        data = rp.PresentValueModel().simulate(truth, 100, seed=seed)
+        free = Problem.of(observed_table(data))
+        null = free.under("growth_constant")
+        estimate, value = estimate_null(null, 0)
+        highest = max(optimum.loglikelihood for optimum in find_optima(free, 0, starts=4).values())
+        observed.append(2 * (highest - value))
+        drawn.append(simulated_statistic(null, estimate, np.random.default_rng(1000 + seed)))
+    assert 0.05 <= np.mean(observed > np.quantile(drawn, 0.8)) <= 0.35  # 0.2, give or take 0.07
+
+
+def test_random_starts_find_nothing_above_the_estimate(market_fit):
+    ends = market_fit.random_starts(100, jobs=1)
+    assert ends["loglikelihood"].max() == pytest.approx(market_fit.loglikelihood, abs=1e-3)
+    assert set(ends["persistent"]) == {"returns", "growth"}
+
+
+def test_random_starts_leave_out_climbs_that_strand(real_data):
+    file = real_data / "housing/oecd_analytical_house_prices.csv"
+    data = rp.read_valuation(file, region="GBR", end="2013", mean_yield=5)
+    ends = rp.PresentValueModel().fit(data).random_starts(jobs=1)
+    assert len(ends) > 150
+    assert ends["return_mean"].between(0.01, 0.03).all()
