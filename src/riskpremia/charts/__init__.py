@@ -1,8 +1,0 @@
-"""Altair charts of each model's results. `chart.save("name.png")` also writes SVG and PDF.
-
-The public names are listed in `__init__.pyi` and load on first use.
-"""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
