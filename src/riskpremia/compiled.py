@@ -1,8 +1,12 @@
 """How numerical code runs: the one way that kernels are compiled, and BLAS on one thread."""
 
+import hashlib
+import re
+import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,10 +20,28 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "arc
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first call, and keep the machine code on disk for later runs."""
+    # Numba names its cache files after the function, and watches only the function's own file.
+    function.__qualname__ += f"_{_digest(function.__module__)}"
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # Numba's error when neither the install nor the user's cache is writable
         return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+@cache
+def _digest(module: str) -> str:
+    """A digest of every source that a module's kernels can call: its own, and all it imports."""
+    package = module.partition(".")[0]
+    sources: dict[str, bytes] = {}
+    pending = [module, __name__]
+    while pending:
+        name = pending.pop()
+        if name not in sources and (file := getattr(sys.modules.get(name), "__file__", None)):
+            sources[name] = Path(file).read_bytes()
+            pattern = rf"^from ({package}[\w.]*) import (\([^)]*|.*)"
+            for parent, names in re.findall(pattern, sources[name].decode(), re.MULTILINE):
+                pending += [parent, *(f"{parent}.{child}" for child in re.findall(r"\w+", names))]
+    return hashlib.sha256(b"".join(sources[name] for name in sorted(sources))).hexdigest()[:12]
 
 
 def one_thread() -> AbstractContextManager[Any]:
