@@ -2,9 +2,7 @@
 
 import html
 import json
-import os
 import re
-import shutil
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,9 +13,9 @@ from typing import Any
 
 import pandas as pd
 import vl_convert
-from filelock import FileLock
 
 from riskpremia.errors import OptionError
+from riskpremia.folder import replace_together
 from riskpremia.progress import advance
 from riskpremia.report.drawing import Chart
 from riskpremia.report.page import Page
@@ -75,7 +73,7 @@ class Report:
         files["report.html"] = self.page.to_html().encode()
         if self.fit is not None:
             files["model.json"] = self.fit.to_json().encode()
-        _replace_together(Path(folder).expanduser(), files)
+        replace_together(Path(folder).expanduser(), files)
 
     def _csv(self, frame: pd.DataFrame) -> bytes:
         return to_csv(frame.assign(simulated=1) if self.page.simulated else frame)
@@ -129,24 +127,3 @@ def _svg(chart: Chart, simulated: bool) -> str:
     subtitle = f"{_SIMULATED if simulated else ''} {title.get('subtitle', '')}".strip()
     spec |= {"title": title | {"subtitle": textwrap.wrap(subtitle, 120)}, "padding": 12}
     return vl_convert.vegalite_to_svg(spec)
-
-
-def _replace_together(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Write drafts beside their targets, then rename them all at once, under a lock."""
-    folder.mkdir(parents=True, exist_ok=True)
-    drafts = folder / ".riskpremia-drafts"
-    with FileLock(folder / ".riskpremia.lock"):
-        drafts.mkdir(exist_ok=True)  # a killed run may have left it
-        try:
-            for number, (name, content) in enumerate(files.items()):
-                if (folder / name).is_dir():
-                    raise OptionError(f"{folder / name} is a folder. Move it, or write elsewhere.")
-                (folder / name).parent.mkdir(exist_ok=True)
-                with (drafts / str(number)).open("wb") as file:
-                    file.write(content)
-                    file.flush()
-                    os.fsync(file.fileno())
-            for number, name in enumerate(files):
-                (drafts / str(number)).replace(folder / name)
-        finally:
-            shutil.rmtree(drafts, ignore_errors=True)
