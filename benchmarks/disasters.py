@@ -65,7 +65,7 @@ def _solved(model: rp.DisasterModel) -> rp.DisasterSolution:
 @cache
 def _chain(model: rp.DisasterModel) -> Chain:
     functions = _solved(model).functions
-    return build_chain(model, "rational", functions.rule, functions.planes)
+    return build_chain(model, "rational", functions.rule, functions.grids)
 
 
 def _on_grid(way: Callable[[rp.DisasterModel, Chain], Array], model: rp.DisasterModel) -> Array:

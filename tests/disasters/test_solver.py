@@ -7,9 +7,9 @@ import riskpremia as rp
 from benchmarks.disasters import iterate_values, solve_by_newton
 from riskpremia.disasters import refinement, solver
 from riskpremia.disasters.calibration import VARIANTS
-from riskpremia.disasters.chain import build_chain, first_planes
-from riskpremia.disasters.grid import Plane
-from riskpremia.disasters.quadrature import Rule
+from riskpremia.disasters.chain import build_chain, first_grids
+from riskpremia.disasters.grid import Grid
+from riskpremia.disasters.quadrature import Quadrature
 from tests.disasters.oracles import pricing_errors, two_state_prices
 
 PRICES = ["price_consumption", "price_dividend", "riskfree"]
@@ -46,8 +46,8 @@ def test_no_learning_gives_the_two_state_closed_form(gamma, psi, spread, entry):
 
 
 def test_newton_reaches_the_limit_of_plain_value_iteration():
-    model, rule = rp.DisasterModel(severity_floor=-0.065, discount_factor=0.93), Rule(0.5)
-    chain = build_chain(model, "rational", rule, first_planes(model, "rational", rule)[:6])
+    model, rule = rp.DisasterModel(severity_floor=-0.065, discount_factor=0.93), Quadrature(0.5)
+    chain = build_chain(model, "rational", rule, first_grids(model, "rational", rule)[:6])
     assert solve_by_newton(model, chain) == pytest.approx(iterate_values(model, chain), abs=1e-6)
 
 
@@ -66,9 +66,7 @@ def test_euler_errors_off_the_grid(name, limit, request):
 
 def test_doubling_the_grid_leaves_the_premium(floored):
     doubled = floored.model.solve(resolution=2)
-    assert len(doubled.functions.planes[0].severity) > 1.8 * len(
-        floored.functions.planes[0].severity
-    )
+    assert len(doubled.functions.grids[0].severity) > 1.8 * len(floored.functions.grids[0].severity)
     premia = [each.simulate(2000).moments["premium"] for each in (floored, doubled)]
     assert premia[0] == pytest.approx(premia[1], abs=0.05)
 
@@ -175,7 +173,7 @@ def test_interpolation_is_exact_for_cubics(severity, chance):
     def cubic(m, p):
         return (1 + 5 * m) ** 3 * (2 - np.log(p / (1 - p))) ** 3
 
-    plane = Plane(np.array([-0.3, -0.1, -0.08, 0, 0.01, 0.2]), 0.03, 0.8, 7)
-    values = cubic(plane.severity[:, None], plane.chance)
-    found = plane.interpolate(values, np.array([severity]), np.array([chance]))
+    grid = Grid(np.array([-0.3, -0.1, -0.08, 0, 0.01, 0.2]), 0.03, 0.8, 7)
+    values = cubic(grid.severity[:, None], grid.chance)
+    found = grid.interpolate(values, np.array([severity]), np.array([chance]))
     assert found.item() == pytest.approx(cubic(severity, chance), abs=1e-8)

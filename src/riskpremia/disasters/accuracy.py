@@ -6,41 +6,43 @@ import pandas as pd
 from riskpremia.arrays import Array
 from riskpremia.disasters import preferences
 from riskpremia.disasters.calibration import Calibration, Variant
-from riskpremia.disasters.chain import moves_from
-from riskpremia.disasters.functions import Functions
-from riskpremia.disasters.quadrature import Rule
+from riskpremia.disasters.chain import transitions_from
+from riskpremia.disasters.price_functions import PriceFunctions
+from riskpremia.disasters.quadrature import Quadrature
 
 _STAGES = (0, 1, 2, 3, 5, 8, 13, 21, 34, 60)
 _WITHIN = 0.5  # severities checked: a loss of half of consumption a year, to a like gain
 
 
-def euler_errors(model: Calibration, variant: Variant, functions: Functions) -> pd.DataFrame:
+def euler_errors(model: Calibration, variant: Variant, functions: PriceFunctions) -> pd.DataFrame:
     """The mean and the largest pricing error of each asset, in percent.
 
     The beliefs are the start, and the centres of the grid's cells, where interpolation is worst.
     The integrals use other nodes than the solver's: three times as many, reaching further.
     """
-    stages = [stage for stage in _STAGES if stage <= len(functions.planes)]
+    stages = [stage for stage in _STAGES if stage <= len(functions.grids)]
     errors = pd.concat(pd.DataFrame(_errors_at(model, variant, functions, n)) for n in stages)
     percent = 100 * np.expm1(errors).abs()
     return pd.DataFrame({"mean": percent.mean(), "largest": percent.max(skipna=False)})
 
 
 def _errors_at(
-    model: Calibration, variant: Variant, functions: Functions, stage: int
+    model: Calibration, variant: Variant, functions: PriceFunctions, stage: int
 ) -> dict[str, Array]:
-    plane, reached = functions.planes[stage - 1], min(stage + 1, len(functions.planes))
+    grid, reached = functions.grids[stage - 1], min(stage + 1, len(functions.grids))
     if stage:
-        severity = (plane.severity[1:] + plane.severity[:-1]) / 2
+        severity = (grid.severity[1:] + grid.severity[:-1]) / 2
         severity = severity[np.abs(severity) <= _WITHIN]
-        chance = plane.chance_at(np.arange(0.5, plane.width - 1, dtype=np.float64))
+        chance = grid.chance_at(np.arange(0.5, grid.width - 1, dtype=np.float64))
     else:
         severity, chance = np.array([[model.severity_mean], [model.entry_probability]])
-    rule = Rule(3 * functions.rule.resolution, functions.rule.extra + 4)
-    moves = moves_from(model, variant, rule, severity, chance, stage, functions.planes[reached - 1])
+    rule = Quadrature(3 * functions.rule.resolution, functions.rule.extra + 4)
+    moves = transitions_from(
+        model, variant, rule, severity, chance, stage, functions.grids[reached - 1]
+    )
 
     def now(values: list[Array]) -> Array:
-        return plane.across(values[stage], severity, chance) if stage else values[0]
+        return grid.across(values[stage], severity, chance) if stage else values[0]
 
     def following(values: list[Array]) -> Array:
         return moves.following((values[reached],), (values[0].item(),))[0]

@@ -1,22 +1,24 @@
 """The parameters of the disaster economy, and what makes a set of them impossible."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields, replace
 from numbers import Real
-from typing import Literal, get_args
+from typing import Any, Literal, Self, get_args
+
+import pandas as pd
 
 from riskpremia.errors import OptionError
 
 Variant = Literal["no_learning", "state_learning", "rational", "adaptive"]
 VARIANTS: tuple[Variant, ...] = get_args(Variant)
 
-_Rule = tuple[Callable[[float], bool], str]
-_GROWTH: _Rule = (lambda x: abs(x) < 0.5, "a decimal a year between -0.5 and 0.5 (0.02 for 2%)")
-_SPREAD: _Rule = (lambda x: 0 <= x < 1, "a decimal a year, at least 0 and below 1 (0.12 for 12%)")
-_SHARE: _Rule = (lambda x: 0 < x < 1, "above 0 and below 1")
-_BOUND: _Rule = (lambda x: abs(x) < 1, "a decimal a year between -1 and 1 (-0.065 for -6.5%)")
-_RULES: dict[str, _Rule] = {
+_Range = tuple[Callable[[float], bool], str]
+_GROWTH: _Range = (lambda x: abs(x) < 0.5, "a decimal a year between -0.5 and 0.5 (0.02 for 2%)")
+_SPREAD: _Range = (lambda x: 0 <= x < 1, "a decimal a year, at least 0 and below 1 (0.12 for 12%)")
+_SHARE: _Range = (lambda x: 0 < x < 1, "above 0 and below 1")
+_BOUND: _Range = (lambda x: abs(x) < 1, "a decimal a year between -1 and 1 (-0.065 for -6.5%)")
+_RANGES: dict[str, _Range] = {
     "growth_mean": _GROWTH,
     "growth_sd": (lambda x: 0 < x < 0.5, "a decimal a year above 0 and below 0.5 (0.02 for 2%)"),
     "severity_mean": _GROWTH,
@@ -80,6 +82,27 @@ class Calibration:
             )
 
     @property
+    def params(self) -> pd.Series:
+        """Every parameter, with the derived dividend terms filled in; NaN for an unset bound."""
+        drift, shock = self.dividend_terms
+        derived = {"dividend_drift": drift, "dividend_shock_sd": shock}
+        return pd.Series(asdict(self) | derived, dtype=float)
+
+    def changed(self, values: Mapping[str, Any]) -> Self:
+        """A copy with other values for some parameters.
+
+        Parameters
+        ----------
+        values
+            By the parameter's name, such as `{"risk_aversion": 7.5}`.
+        """
+        if unknown := [name for name in values if name not in PARAMETERS]:
+            raise OptionError(
+                f"There is no parameter {unknown[0]!r}. Choose from {', '.join(PARAMETERS)}."
+            )
+        return replace(self, **values)
+
+    @property
     def severity_bounds(self) -> tuple[float, float]:
         """The floor and the ceiling, infinite where not set."""
         return (
@@ -106,10 +129,15 @@ class Calibration:
 PARAMETERS = tuple(field.name for field in fields(Calibration))
 
 
+def check_variant(variant: str) -> None:
+    if variant not in VARIANTS:
+        raise OptionError(f"There is no variant {variant!r}. Choose from {', '.join(VARIANTS)}.")
+
+
 def _checked(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
         raise OptionError(f"{name} is {value!r}. It must be a finite number.")
-    allowed, description = _RULES[name]
+    allowed, description = _RANGES[name]
     if not allowed(float(value)):
         raise OptionError(f"{name} is {float(value):g}. It must be {description}.")
     return float(value)

@@ -1,8 +1,8 @@
 """Each variant as a chain of beliefs: where every node of a grid can be a year later.
 
 Stage 0 is the start, where agents are sure that there is no disaster. Under rational learning,
-stage n is the plane of beliefs after n years with the trigger on; a year leads to the next plane or
-back to the start, and the last plane leads to itself. The other variants have a single plane.
+stage n is the grid of beliefs after n years with the trigger on; a year leads to the next grid or
+back to the start, and the last grid leads to itself. The other variants have a single grid.
 The variants differ only here, and one solver prices them all.
 """
 
@@ -15,8 +15,8 @@ from scipy.special import logit
 from riskpremia.arrays import Array
 from riskpremia.disasters import beliefs
 from riskpremia.disasters.calibration import Calibration, Variant
-from riskpremia.disasters.grid import RESET, Plane, gather, spread_rows
-from riskpremia.disasters.quadrature import Nodes, Rule
+from riskpremia.disasters.grid import RESET, Grid, interpolate_fields, spread_rows
+from riskpremia.disasters.quadrature import Nodes, Quadrature
 
 MOST_UPDATES = 60
 """After so many years of learning (fewer on a coarse grid), prices hold the belief's variance."""
@@ -26,49 +26,49 @@ _COLUMN_SPACING = 0.55  # in the logit
 
 
 @dataclass(frozen=True)
-class Moves:
+class Transitions:
     """A year ahead from beliefs (i, j), at quadrature nodes k.
 
     `growth` is (i, 1, k) and `log_weight` (i, j, k). `rows` (i, k) and `columns` (i, j, k) are the
-    new beliefs' positions on the plane `reached`.
+    new beliefs' positions on the grid `reached`.
     """
 
     growth: Array
     log_weight: Array
-    reached: Plane
+    reached: Grid
     rows: Array
     columns: Array
 
     def following(self, fields: tuple[Array, ...], at_start: tuple[float, ...]) -> Array:
-        """Each field at each node next year, given it on the plane reached and at the start."""
-        return gather(fields, at_start, self.reached.severity, self.rows, self.columns)
+        """Each field at each node next year, given it on the grid reached and at the start."""
+        return interpolate_fields(fields, at_start, self.reached.severity, self.rows, self.columns)
 
 
 @dataclass(frozen=True)
 class Chain:
-    """`moves[0]` leaves the start, and `moves[n]` leaves `planes[n - 1]`."""
+    """`moves[0]` leaves the start, and `moves[n]` leaves `grids[n - 1]`."""
 
-    planes: tuple[Plane, ...]
-    moves: tuple[Moves, ...]
+    grids: tuple[Grid, ...]
+    moves: tuple[Transitions, ...]
 
     def following(self, values: list[Array], stage: int) -> Array:
         """Next year's value at each node of `moves[stage]`, given `values` for every stage."""
-        reached = values[min(stage + 1, len(self.planes))]
+        reached = values[min(stage + 1, len(self.grids))]
         return self.moves[stage].following((reached,), (values[0].item(),))[0]
 
     def shortened(self, years: int) -> "Chain":
-        """A cheap likeness, in which beliefs go on to the last plane after so many `years`."""
-        if len(self.planes) <= years + 1:
+        """A cheap likeness, in which beliefs go on to the last grid after so many `years`."""
+        if len(self.grids) <= years + 1:
             return self
-        skipping, last = self.moves[years], self.planes[-1]
+        skipping, last = self.moves[years], self.grids[-1]
         passed = skipping.reached.severity
         rows = np.interp(skipping.rows, np.arange(len(passed)), last.rows(passed), left=RESET)
         moves = (*self.moves[:years], replace(skipping, reached=last, rows=rows), self.moves[-1])
-        return Chain((*self.planes[:years], last), moves)
+        return Chain((*self.grids[:years], last), moves)
 
 
-def first_planes(model: Calibration, variant: Variant, rule: Rule) -> tuple[Plane, ...]:
-    """Coarse planes that cover every belief to which `rule` gives weight."""
+def first_grids(model: Calibration, variant: Variant, rule: Quadrature) -> tuple[Grid, ...]:
+    """Coarse grids that cover every belief to which `rule` gives weight."""
     entry = model.entry_probability
     least, most = sorted((entry, 1 - model.exit_probability if entry else 0.0))
     span = logit(most) - logit(least) if least < most else 0.0
@@ -76,10 +76,10 @@ def first_planes(model: Calibration, variant: Variant, rule: Rule) -> tuple[Plan
     width = max(4, math.ceil(span / _COLUMN_SPACING * fineness) + 1)
     last = round(MOST_UPDATES * min(rule.resolution, 1)) if variant == "rational" else 1
     stages = range(1, last + 1)
-    return tuple(Plane(_first_rows(model, variant, rule, n), least, most, width) for n in stages)
+    return tuple(Grid(_first_rows(model, variant, rule, n), least, most, width) for n in stages)
 
 
-def _first_rows(model: Calibration, variant: Variant, rule: Rule, stage: int) -> Array:
+def _first_rows(model: Calibration, variant: Variant, rule: Quadrature, stage: int) -> Array:
     mean, (floor, ceiling) = model.severity_mean, model.severity_bounds
     if variant in ("no_learning", "state_learning") or not model.severity_sd or floor == ceiling:
         return mean + 1e-9 * np.arange(4)  # the belief never moves, but a cubic needs four nodes
@@ -98,28 +98,28 @@ def _first_rows(model: Calibration, variant: Variant, rule: Rule, stage: int) ->
 
 
 def build_chain(
-    model: Calibration, variant: Variant, rule: Rule, planes: tuple[Plane, ...]
+    model: Calibration, variant: Variant, rule: Quadrature, grids: tuple[Grid, ...]
 ) -> Chain:
-    """The moves from the start and from every node of `planes`."""
+    """The moves from the start and from every node of `grids`."""
     states = [(np.array([model.severity_mean]), np.array([model.entry_probability]))]
-    states += [(plane.severity, plane.chance) for plane in planes]
+    states += [(grid.severity, grid.chance) for grid in grids]
     moves = (
-        moves_from(model, variant, rule, *state, stage, planes[min(stage, len(planes) - 1)])
+        transitions_from(model, variant, rule, *state, stage, grids[min(stage, len(grids) - 1)])
         for stage, state in enumerate(states)
     )
-    return Chain(planes, tuple(moves))
+    return Chain(grids, tuple(moves))
 
 
-def moves_from(
+def transitions_from(
     model: Calibration,
     variant: Variant,
-    rule: Rule,
+    rule: Quadrature,
     severity: Array,
     chance: Array,
     updates: int,
-    reached: Plane,
-) -> Moves:
-    """The moves from each `severity` (i) and `chance` of a disaster year (j) to a plane."""
+    reached: Grid,
+) -> Transitions:
+    """The moves from each `severity` (i) and `chance` of a disaster year (j) to a grid."""
     variance = beliefs.severity_variance(model, updates) * (variant == "rational")
     if variant == "no_learning":
         calm, disaster = _fresh_draw_nodes(model, rule, len(severity))
@@ -142,11 +142,11 @@ def moves_from(
     if variant == "rational":
         rows[beliefs.trigger_is_off(model, mean, variance, surprise)] = RESET
     columns = reached.columns(beliefs.next_probability(model, probability))
-    return Moves(model.growth_mean + surprise, log_weight, reached, rows[:, 0], columns)
+    return Transitions(model.growth_mean + surprise, log_weight, reached, rows[:, 0], columns)
 
 
 def _learning_nodes(
-    model: Calibration, variant: Variant, rule: Rule, severity: Array, variance: Array
+    model: Calibration, variant: Variant, rule: Quadrature, severity: Array, variance: Array
 ) -> tuple[Nodes, Nodes]:
     """Surprises in calm and in disaster years, split where beliefs jump or bend."""
     breaks = np.empty((len(severity), 0))
@@ -168,7 +168,7 @@ def _learning_nodes(
     )
 
 
-def _fresh_draw_nodes(model: Calibration, rule: Rule, copies: int) -> tuple[Nodes, Nodes]:
+def _fresh_draw_nodes(model: Calibration, rule: Quadrature, copies: int) -> tuple[Nodes, Nodes]:
     """The same when severity is drawn afresh each year and seen, within its bounds."""
     mean, bounds = np.full(copies, model.severity_mean), model.severity_bounds
     noise, log_noise = rule.nodes(0 * mean, model.growth_sd, np.empty((copies, 0)))

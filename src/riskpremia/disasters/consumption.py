@@ -24,8 +24,16 @@ def read_consumption(
 ) -> pd.Series:
     """Levels of real consumption by year, from an annual, quarterly or monthly file.
 
-    `column` is needed if the file has several. With `population`, the name of another column,
-    the result is per head.
+    Parameters
+    ----------
+    path
+        A CSV file or a workbook.
+    column
+        The column of consumption, if the file has several.
+    population
+        A column to divide by, for consumption per head.
+    sheet, date_column, date_order
+        As in `read_curve`.
     """
     table = read_table(path, sheet=sheet, date_column=date_column, date_order=date_order)
     heads = None if population is None else table.column(population)
@@ -40,7 +48,10 @@ def read_consumption(
 def us_consumption(data: File | None = None) -> pd.Series:
     """US real consumption per head since 1929, in chained dollars, from the BEA through FRED.
 
-    It is downloaded, unless `data` is a folder with PCECCA.csv and B230RC0A052NBEA.csv.
+    Parameters
+    ----------
+    data
+        A folder with PCECCA.csv and B230RC0A052NBEA.csv. By default they are downloaded.
     """
     billions, thousands = us.series("PCECCA", data), us.series("B230RC0A052NBEA", data)
     return (1e6 * per_head(billions, thousands)).rename("US real consumption per head")

@@ -38,7 +38,7 @@ def simulate_economy(model: Calibration, years: int, seed: int) -> pd.DataFrame:
     return pd.DataFrame(columns).rename_axis("year")
 
 
-def set_episode(
+def single_disaster(
     model: Calibration, severity: float = -0.04, start: int = 5, length: int = 6
 ) -> pd.DataFrame:
     """`growth` and `disaster` from year 1, with one disaster and no other shock (section 3.1)."""

@@ -10,7 +10,7 @@ exp(λc) has no finite price if the product grows without limit in a tail that n
 """
 
 from riskpremia.disasters.calibration import Calibration, Variant
-from riskpremia.disasters.functions import Functions
+from riskpremia.disasters.price_functions import PriceFunctions
 
 _NO_UTILITY = "No asset has a finite price: the value of future consumption diverges"
 _NO_EQUITY = "Equity has no finite price"
@@ -64,9 +64,9 @@ def why_no_utility(model: Calibration) -> str:
     )
 
 
-def why_no_equity(model: Calibration, variant: Variant, functions: Functions) -> str:
+def why_no_equity(model: Calibration, variant: Variant, functions: PriceFunctions) -> str:
     """For equity, when bonds and consumption do have prices."""
-    rows, unpriced = functions.planes[-1].severity, functions.unpriced
+    rows, unpriced = functions.grids[-1].severity, functions.unpriced
     if variant == "adaptive" and unpriced is not None:
         first = unpriced.argmax()
         if first and rows[first - 1] >= model.severity_mean:

@@ -10,13 +10,13 @@ from riskpremia.arrays import Array
 from riskpremia.compiled import kernel
 
 RESET = -1.0
-"""The row position of a move that leaves the plane because the trigger turns off."""
+"""The row position of a move that leaves the grid because the trigger turns off."""
 
 _WIDEST_GAP = 0.1  # between severity nodes, however flat prices are
 
 
 @dataclass(frozen=True)
-class Plane:
+class Grid:
     """Beliefs on a grid: mean severity by row, the chance of a disaster next year by column.
 
     Rows lie wherever `severity` puts them. The `width` columns are evenly spaced in the logit,
@@ -47,9 +47,9 @@ class Plane:
         return (np.log(chance / (1 - chance)) - first) * ((self.width - 1) / (last - first))
 
     def interpolate(self, values: Array, severity: Array, chance: Array) -> Array:
-        """`values`, given on the plane, at each pair of `severity` and `chance` (vectors)."""
+        """`values`, given on the grid, at each pair of `severity` and `chance` (vectors)."""
         rows, columns = self.rows(severity)[None], self.columns(chance)[None, None]
-        return gather((values,), (0.0,), self.severity, rows, columns).ravel()
+        return interpolate_fields((values,), (0.0,), self.severity, rows, columns).ravel()
 
     def across(self, values: Array, severity: Array, chance: Array) -> Array:
         """The same at every `severity` (i) with every `chance` (j)."""
@@ -69,7 +69,7 @@ class Plane:
         product = np.prod(middle[:, None] - nodes[first[:, None] + np.arange(4)], axis=1)
         return np.maximum(fourth[1:], fourth[:-1]) * np.abs(product)
 
-    def refined(self, excess: Array, most_rows: int) -> "Plane":
+    def refined(self, excess: Array, most_rows: int) -> "Grid":
         """Move and add rows so that gaps with `excess` times the error allowed come to meet it."""
         gaps = np.diff(self.severity)
         wanted = np.minimum(gaps / np.maximum(excess**0.25, 0.7), _WIDEST_GAP)
@@ -111,7 +111,7 @@ def _row_stencil(position: float, nodes: Array) -> tuple[int, tuple[float, float
 
 
 @kernel
-def gather(
+def interpolate_fields(
     fields: tuple[Array, ...], resets: tuple[float, ...], nodes: Array, rows: Array, columns: Array
 ) -> Array:
     """Interpolate each field at `rows` (i, k) and `columns` (i, j, k), giving (field, i, j, k).
@@ -150,10 +150,12 @@ def gather(
 
 
 @kernel
-def scatter(weights: Array, nodes: Array, rows: Array, columns: Array) -> tuple[Array, int, int]:
-    """The matrix that takes a plane's values to the sum over k of `weights` times `gather`.
+def banded_jacobian(
+    weights: Array, nodes: Array, rows: Array, columns: Array
+) -> tuple[Array, int, int]:
+    """The matrix that takes the values on a grid to the weighted sum of their interpolations.
 
-    The moves start on the same plane as they end on. Those that reset are left out. Beliefs move
+    The moves start on the same grid as they end on. Those that reset are left out. Beliefs move
     by few rows, so the matrix is banded: the result is its diagonals as `solve_banded` takes them,
     and how many lie below and above the main one.
     """

@@ -2,22 +2,17 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
-from riskpremia.disasters import existence
-from riskpremia.disasters.calibration import PARAMETERS, VARIANTS, Calibration, Variant
+from riskpremia.disasters.calibration import Calibration, Variant, check_variant
 from riskpremia.disasters.economy import simulate_economy
-from riskpremia.disasters.refinement import solve_functions
-from riskpremia.disasters.solution import DisasterSolution
-from riskpremia.disasters.solver import Unbounded, Unconverged
+from riskpremia.disasters.solution import DisasterSolution, solve
 from riskpremia.disasters.study import DisasterStudy, run_study
-from riskpremia.disasters.sweeps import Draws, run_cases, sweep_cases, sweep_table
-from riskpremia.errors import DataError, EstimationError, NoFinitePriceError, OptionError
+from riskpremia.disasters.sweeps import MonteCarlo, run_cases, sweep_cases, sweep_table
+from riskpremia.errors import DataError, NoFinitePriceError, OptionError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,21 +49,6 @@ class DisasterModel(Calibration):
     np.float64(8.3)
     """
 
-    @property
-    def params(self) -> pd.Series:
-        """Every parameter, with the derived dividend terms filled in; NaN for an unset bound."""
-        drift, shock = self.dividend_terms
-        derived = {"dividend_drift": drift, "dividend_shock_sd": shock}
-        return pd.Series(asdict(self) | derived, dtype=float)
-
-    def changed(self, values: Mapping[str, Any]) -> Self:
-        """A copy with other values for the parameters named."""
-        if unknown := [name for name in values if name not in PARAMETERS]:
-            raise OptionError(
-                f"There is no parameter {unknown[0]!r}. Choose from {', '.join(PARAMETERS)}."
-            )
-        return replace(self, **values)
-
     def solve(
         self, variant: Variant = "rational", *, resolution: float = 1.0, need_equity: bool = True
     ) -> DisasterSolution:
@@ -93,23 +73,7 @@ class DisasterModel(Calibration):
         EstimationError
             If refining the grid does not bring the Euler errors below 0.5% (at a resolution of 1).
         """
-        _check_variant(variant)
-        if not 0.5 <= resolution <= 3:
-            raise OptionError(f"resolution is {resolution}. It must be from 0.5 to 3.")
-        if reason := existence.unbounded_utility(self, variant):
-            raise NoFinitePriceError(reason)
-        try:
-            with np.errstate(all="ignore"):  # the solver checks its results itself
-                functions, errors = solve_functions(self, variant, resolution)
-        except Unbounded:
-            raise NoFinitePriceError(existence.why_no_utility(self)) from None
-        except (Unconverged, np.linalg.LinAlgError):
-            raise EstimationError(
-                "No accurate solution was reached: prices vary too sharply with beliefs. Set "
-                "severity_floor and severity_ceiling, lower risk_aversion or severity_sd, or "
-                "raise growth_sd."
-            ) from None
-        solution = DisasterSolution(self, variant, functions, errors)
+        solution = solve(self, variant, resolution)
         if need_equity and solution.note:
             raise NoFinitePriceError(solution.note)
         return solution
@@ -119,6 +83,13 @@ class DisasterModel(Calibration):
 
         The columns are `consumption` (100 in year 0), its log `growth`, `dividend_growth`,
         `disaster`, and the true `severity` (0 in calm years).
+
+        Parameters
+        ----------
+        years
+            How many follow year 0; at most 10,000.
+        seed
+            Of the random shocks.
         """
         return simulate_economy(self, years, seed)
 
@@ -137,10 +108,21 @@ class DisasterModel(Calibration):
 
         A row for each value holds the moments, their Monte Carlo errors (`premium_error`), the
         regressions by horizon (`slope_1`, `r_squared_1`), and a `note` that explains any NaN.
+
+        Parameters
+        ----------
+        parameter, values
+            A parameter's name, and the values to try.
+        variant
+            The kind of learning, as in `solve`.
+        paths, seed
+            The number of simulated paths of 60 calm years, and the seed of their shocks.
+        jobs, scheduler
+            The number of worker processes, or the address of a Dask scheduler.
         """
-        _check_variant(variant)
+        check_variant(variant)
         cases = sweep_cases(self, parameter, values, variant)
-        results = run_cases(list(cases.values()), Draws(paths, seed, jobs, scheduler))
+        results = run_cases(list(cases.values()), MonteCarlo(paths, seed, jobs, scheduler))
         return sweep_table(parameter, dict(zip(cases, results, strict=True)))
 
     def study(
@@ -156,20 +138,29 @@ class DisasterModel(Calibration):
     ) -> DisasterStudy:
         """All that `riskpremia disasters` reports: each variant's moments and the episode.
 
-        `consumption` adds beliefs and prices along that series, `robustness` the paper's Tables 4
-        and 5, and `sweeps` the rational model at these values of each parameter named.
+        Parameters
+        ----------
+        consumption
+            Levels of real consumption per head, along which to follow beliefs and prices.
+        robustness
+            Whether to solve the paper's Tables 4 and 5 too.
+        sweeps
+            Values, by parameter, at which to solve the rational model as well.
+        paths, seed, jobs, scheduler
+            As in `sweep`.
         """
-        draws = Draws(paths, seed, jobs, scheduler)
+        draws = MonteCarlo(paths, seed, jobs, scheduler)
         return run_study(self, consumption, robustness, sweeps or {}, draws)
 
 
-def _check_variant(variant: str) -> None:
-    if variant not in VARIANTS:
-        raise OptionError(f"There is no variant {variant!r}. Choose from {', '.join(VARIANTS)}.")
-
-
 def read_calibration(path: str | Path) -> DisasterModel:
-    """The model of a TOML file of lines such as `risk_aversion = 7.5`; the rest is Table 1."""
+    """Read a model's parameters from a file; those that it leaves out are as in Table 1.
+
+    Parameters
+    ----------
+    path
+        A TOML file of lines such as `risk_aversion = 7.5`.
+    """
     try:
         values = tomllib.loads(Path(path).expanduser().read_text(encoding="utf-8-sig"))
     except OSError as error:

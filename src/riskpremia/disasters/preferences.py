@@ -9,7 +9,7 @@ import numpy as np
 
 from riskpremia.arrays import Array
 from riskpremia.disasters.calibration import Calibration
-from riskpremia.disasters.chain import Moves
+from riskpremia.disasters.chain import Transitions
 
 
 def log_expectation(log_terms: Array) -> tuple[Array, Array]:
@@ -21,7 +21,9 @@ def log_expectation(log_terms: Array) -> tuple[Array, Array]:
     return (peak + np.log(total))[..., 0], shares
 
 
-def certainty_equivalent(model: Calibration, moves: Moves, utility: Array) -> tuple[Array, Array]:
+def certainty_equivalent(
+    model: Calibration, moves: Transitions, utility: Array
+) -> tuple[Array, Array]:
     """The log certainty equivalent of next year's utility, and the risk-adjusted probabilities."""
     outcome, power = moves.growth + utility, 1 - model.risk_aversion
     level, shares = log_expectation(moves.log_weight + power * outcome)
@@ -45,7 +47,9 @@ def log_price_consumption(model: Calibration, equivalent: Array) -> Array:
     return np.log(patience / (1 - patience)) + (1 - 1 / model.ies) * equivalent
 
 
-def log_state_prices(model: Calibration, moves: Moves, utility: Array, equivalent: Array) -> Array:
+def log_state_prices(
+    model: Calibration, moves: Transitions, utility: Array, equivalent: Array
+) -> Array:
     """The log of each outcome's probability times the stochastic discount factor (2.12)."""
     news = (1 / model.ies - model.risk_aversion) * (utility - equivalent[..., None])
     discount = np.log(model.discount_factor) - model.risk_aversion * moves.growth

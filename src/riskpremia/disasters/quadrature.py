@@ -15,7 +15,7 @@ Nodes = tuple[Array, Array]
 
 
 @dataclass(frozen=True)
-class Rule:
+class Quadrature:
     """Gauss-Legendre panels over a normal distribution.
 
     `resolution` multiplies the panels. Risk aversion moves weight into the lower tail, so the rule

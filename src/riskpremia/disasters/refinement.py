@@ -13,10 +13,10 @@ import pandas as pd
 from riskpremia.arrays import Array
 from riskpremia.disasters import accuracy, existence, solver
 from riskpremia.disasters.calibration import Calibration, Variant
-from riskpremia.disasters.chain import build_chain, first_planes
-from riskpremia.disasters.functions import Functions
-from riskpremia.disasters.grid import Plane
-from riskpremia.disasters.quadrature import Rule
+from riskpremia.disasters.chain import build_chain, first_grids
+from riskpremia.disasters.grid import Grid
+from riskpremia.disasters.price_functions import PriceFunctions
+from riskpremia.disasters.quadrature import Quadrature
 from riskpremia.disasters.solver import Unbounded, Unconverged
 
 _MOST_ERROR = 0.5  # the largest Euler error in percent, at resolution 1 or more
@@ -28,40 +28,40 @@ _EXTRAS = (0.0, 4.0, 12.0, 24.0, 48.0)  # further reach into the lower tail, tri
 
 def solve_functions(
     model: Calibration, variant: Variant, resolution: float
-) -> tuple[Functions, pd.DataFrame]:
+) -> tuple[PriceFunctions, pd.DataFrame]:
     """Prices and their Euler errors; raises `Unbounded` for infinite utility, or `Unconverged`."""
     now, most_rows = _first_round(model, variant, resolution), round(_MOST_ROWS * resolution)
     # Where discount factors span many orders of magnitude, a larger error is accepted.
     span = _sensitivity(model) * np.ptp(now.equivalent[1])
     aim = _AIM * np.clip(span / 4, 1, 5) / resolution**4
     limit = _MOST_ERROR / min(resolution, 1) ** 4
-    width, misses = now.planes[0].width, 0
+    width, misses = now.grids[0].width, 0
     for rounds_left in reversed(range(_MOST_ROUNDS)):
         errors = _errors(model, now)
         worst = np.concatenate(errors).max()
         if worst < 3 * aim or not rounds_left:
             measured = accuracy.euler_errors(model, variant, now)
-            # A sum that truly diverges shows on the last plane; elsewhere the grid is at fault.
+            # A sum that truly diverges shows on the last grid; elsewhere the grid is at fault.
             spurious = now.unpriced is not None and not now.unpriced.any()
             if (measured["largest"] < limit).all() and not spurious:
                 return now, measured
             aim, width, misses = aim / 2, width + width // 4, misses + 1
         if not rounds_left or misses > _MOST_MISSES or not np.isfinite(worst):
             break
-        planes = tuple(
-            replace(plane.refined(error / aim, most_rows), width=width)
-            for plane, error in zip(now.planes, errors, strict=True)
+        grids = tuple(
+            replace(grid.refined(error / aim, most_rows), width=width)
+            for grid, error in zip(now.grids, errors, strict=True)
         )
-        end = now.planes[-1].across(now.utility[-1], planes[-1].severity, planes[-1].chance)
-        now, _ = _round(model, variant, now.rule, planes, (now.utility[0].item(), end))
+        end = now.grids[-1].across(now.utility[-1], grids[-1].severity, grids[-1].chance)
+        now, _ = _round(model, variant, now.rule, grids, (now.utility[0].item(), end))
     raise Unconverged
 
 
-def _first_round(model: Calibration, variant: Variant, resolution: float) -> Functions:
+def _first_round(model: Calibration, variant: Variant, resolution: float) -> PriceFunctions:
     """A coarse solution, whose integrals reach as far into the lower tail as prices do."""
     for extra in _EXTRAS[1:] if model.severity_floor is None else _EXTRAS:
-        rule = Rule(resolution, extra)
-        trial, tail = _round(model, variant, rule, first_planes(model, variant, rule), None)
+        rule = Quadrature(resolution, extra)
+        trial, tail = _round(model, variant, rule, first_grids(model, variant, rule), None)
         if tail < _TAIL_SHARE:
             return trial
     raise Unconverged
@@ -70,12 +70,12 @@ def _first_round(model: Calibration, variant: Variant, resolution: float) -> Fun
 def _round(
     model: Calibration,
     variant: Variant,
-    rule: Rule,
-    planes: tuple[Plane, ...],
+    rule: Quadrature,
+    grids: tuple[Grid, ...],
     guess: tuple[float, Array] | None,
-) -> tuple[Functions, float]:
-    """The solution on `planes`, and the share of a bond's price that is due to the far tail."""
-    chain = build_chain(model, variant, rule, planes)
+) -> tuple[PriceFunctions, float]:
+    """The solution on `grids`, and the share of a bond's price that is due to the far tail."""
+    chain = build_chain(model, variant, rule, grids)
     prices = solver.solve_utility(model, chain, guess)
     equity: list[Array] = []
     unpriced = None
@@ -88,16 +88,16 @@ def _round(
     known = prices.utility, prices.equivalent, prices.riskfree, equity, expected
     growth, weights = chain.moves[0].growth, prices.state_prices[0]
     tail = weights[growth < growth.min() + 0.04 * np.ptp(growth)].sum() / weights.sum()
-    return Functions(rule, planes, *known, unpriced), float(tail)
+    return PriceFunctions(rule, grids, *known, unpriced), float(tail)
 
 
-def _errors(model: Calibration, now: Functions) -> list[Array]:
-    """For each plane and gap between its rows, the largest estimated error in a log price."""
+def _errors(model: Calibration, now: PriceFunctions) -> list[Array]:
+    """For each grid and gap between its rows, the largest estimated error in a log price."""
     discounting = [_sensitivity(model) * each for each in now.equivalent]
     fields = [field for field in (discounting, now.riskfree, now.price_dividend) if field]
     return [
-        plane.row_errors(np.hstack([field[stage] for field in fields]))
-        for stage, plane in enumerate(now.planes, 1)
+        grid.row_errors(np.hstack([field[stage] for field in fields]))
+        for stage, grid in enumerate(now.grids, 1)
     ]
 
 

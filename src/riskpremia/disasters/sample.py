@@ -14,6 +14,11 @@ def simulate_sample(seed: int = 0) -> pd.DataFrame:
     """Ninety years of `DisasterModel().simulate`, drawn until they hold a harmful disaster.
 
     `consumption` is the data; `disaster` and `severity` are the truth.
+
+    Parameters
+    ----------
+    seed
+        Each gives another history.
     """
     histories = (DisasterModel().simulate(_YEARS, seed=n) for n in count(_SEEDS_EACH * seed))
     history = next(h for h in histories if (h["severity"] < -0.03).sum() >= 3)

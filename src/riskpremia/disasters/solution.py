@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 from riskpremia.arrays import Array
 from riskpremia.disasters import existence, preferences
 from riskpremia.disasters.beliefs import Beliefs, filter_beliefs, next_probability
-from riskpremia.disasters.calibration import Calibration, Variant
+from riskpremia.disasters.calibration import Calibration, Variant, check_variant
 from riskpremia.disasters.consumption import annual_levels
-from riskpremia.disasters.economy import set_episode
-from riskpremia.disasters.functions import Functions
+from riskpremia.disasters.economy import single_disaster
 from riskpremia.disasters.moments import Returns, ReturnStatistics, check_draws, summarise
-from riskpremia.errors import OptionError
+from riskpremia.disasters.price_functions import PriceFunctions
+from riskpremia.disasters.refinement import solve_functions
+from riskpremia.disasters.solver import Unbounded, Unconverged
+from riskpremia.errors import EstimationError, NoFinitePriceError, OptionError
 from riskpremia.results import Summarized, Summary
 
 _BATCH_YEARS = 150_000  # simulated years held at a time
@@ -30,7 +32,7 @@ class DisasterSolution(Summarized):
 
     model: Calibration
     variant: Variant
-    functions: Functions
+    functions: PriceFunctions
     _errors: pd.DataFrame
 
     @property
@@ -80,10 +82,14 @@ class DisasterSolution(Summarized):
     def along(self, consumption: pd.Series) -> pd.DataFrame:
         """Beliefs and prices at the end of each year of a series of real consumption per head.
 
-        `consumption` holds levels, indexed by year or date; quarters and months are averaged into
-        whole years. Agents start sure that there is no disaster. Besides the columns of `prices`,
-        the result has `growth`, and the `riskfree_return` and `equity_return` earned over the year.
-        Dividends' own shock is not observed, and is taken as zero.
+        Agents start sure that there is no disaster. Besides the columns of `prices`, the result has
+        `growth`, and the `riskfree_return` and `equity_return` earned over the year. Dividends' own
+        shock is not observed, and is taken as zero.
+
+        Parameters
+        ----------
+        consumption
+            Levels, indexed by year or date. Quarters and months are averaged into whole years.
         """
         if self.variant == "no_learning":
             raise OptionError(
@@ -94,8 +100,16 @@ class DisasterSolution(Summarized):
         return self._path(growth, self._beliefs(growth.to_numpy()[:, None]))
 
     def episode(self, severity: float = -0.04, start: int = 5, length: int = 6) -> pd.DataFrame:
-        """The table of `along` for one disaster and no other shock; by default Figures 1 and 2."""
-        path = set_episode(self.model, severity, start, length)
+        """The table of `along` for one disaster and no other shock; by default Figures 1 and 2.
+
+        Parameters
+        ----------
+        severity
+            What the disaster adds to growth in each of its years.
+        start, length
+            Its first year, and how many years it lasts.
+        """
+        path = single_disaster(self.model, severity, start, length)
         growth, disaster = (path[[name]].to_numpy(float) for name in ("growth", "disaster"))
         return self._path(path["growth"], self._beliefs(growth, disaster))
 
@@ -104,6 +118,13 @@ class DisasterSolution(Summarized):
 
         One seed gives the same shocks in every variant and calibration, so differences between
         them are measured far more exactly than their Monte Carlo errors suggest.
+
+        Parameters
+        ----------
+        paths, years
+            The number of paths, and the length of each.
+        seed
+            Of the random shocks.
         """
         check_draws(paths, years, seed)
         return summarise(self._calm_returns(paths, years, np.random.default_rng(seed)), self.note)
@@ -128,19 +149,19 @@ class DisasterSolution(Summarized):
         """Each field at `beliefs`; NaN for one that does not exist."""
         if not self.model.entry_probability and beliefs.probability.any():
             raise OptionError("No disaster can happen when entry_probability is 0. Raise it.")
-        planes, shape = self.functions.planes, beliefs.severity.shape
+        grids, shape = self.functions.grids, beliefs.severity.shape
         chance = next_probability(self.model, beliefs.probability).ravel()
         severity = beliefs.severity.ravel()
-        stages = np.clip(beliefs.updates.ravel(), self.variant != "rational", len(planes))
+        stages = np.clip(beliefs.updates.ravel(), self.variant != "rational", len(grids))
         order = np.argsort(stages.astype(np.int8), kind="stable")
         groups = np.split(order, np.cumsum(np.bincount(stages))[:-1])
         found = [np.full(len(stages), field[0].item() if field else np.nan) for field in fields]
-        for stage, (plane, members) in enumerate(zip(planes, groups[1:], strict=False), 1):
+        for stage, (grid, members) in enumerate(zip(grids, groups[1:], strict=False), 1):
             believed = severity[members]
-            self._check_covered(believed, plane.severity[0], plane.severity[-1])
+            self._check_covered(believed, grid.severity[0], grid.severity[-1])
             for field, values in zip(fields, found, strict=True):
                 if field:
-                    values[members] = plane.interpolate(field[stage], believed, chance[members])
+                    values[members] = grid.interpolate(field[stage], believed, chance[members])
         return [values.reshape(shape) for values in found]
 
     def _check_covered(self, severity: Array, low: float, high: float) -> None:
@@ -190,3 +211,24 @@ class DisasterSolution(Summarized):
             noise, shock = rng.standard_normal((2, years, min(batch, paths - done)))
             growth = self.model.growth_mean + self.model.growth_sd * noise
             yield self._returns(self._beliefs(growth), growth, shock)
+
+
+def solve(model: Calibration, variant: Variant, resolution: float) -> DisasterSolution:
+    """See `DisasterModel.solve`; equity may be left without a price."""
+    check_variant(variant)
+    if not 0.5 <= resolution <= 3:
+        raise OptionError(f"resolution is {resolution}. It must be from 0.5 to 3.")
+    if reason := existence.unbounded_utility(model, variant):
+        raise NoFinitePriceError(reason)
+    try:
+        with np.errstate(all="ignore"):  # the solver checks its results itmodel
+            functions, errors = solve_functions(model, variant, resolution)
+    except Unbounded:
+        raise NoFinitePriceError(existence.why_no_utility(model)) from None
+    except (Unconverged, np.linalg.LinAlgError):
+        raise EstimationError(
+            "No accurate solution was reached: prices vary too sharply with beliefs. Set "
+            "severity_floor and severity_ceiling, lower risk_aversion or severity_sd, or "
+            "raise growth_sd."
+        ) from None
+    return DisasterSolution(model, variant, functions, errors)

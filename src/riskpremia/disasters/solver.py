@@ -1,7 +1,7 @@
 """Newton's method for prices on a chain of beliefs.
 
-A plane depends only on the next one and on the start. So each step solves one banded system, for
-the last plane, and carries the result back through the others together with its derivative in the
+A grid depends only on the next one and on the start. So each step solves one banded system, for
+the last grid, and carries the result back through the others together with its derivative in the
 start's value, which leaves one equation in one unknown.
 """
 
@@ -18,7 +18,7 @@ from riskpremia.arrays import Array
 from riskpremia.disasters import preferences
 from riskpremia.disasters.calibration import Calibration
 from riskpremia.disasters.chain import Chain
-from riskpremia.disasters.grid import RESET, scatter
+from riskpremia.disasters.grid import RESET, banded_jacobian
 
 TOLERANCE = 1e-8
 """The largest residual that the recursion for utility may leave at any node."""
@@ -33,7 +33,7 @@ Recursion = Callable[[int, Array], tuple[Array, Array]]
 
 
 class Unbounded(Exception):
-    """A price grows without limit. `rows` marks the last plane's rows at which it does."""
+    """A price grows without limit. `rows` marks the last grid's rows at which it does."""
 
     def __init__(self, beyond: list[NDArray[np.bool_]]) -> None:
         super().__init__()
@@ -64,11 +64,11 @@ def newton_step(
 ) -> list[Array]:
     """Every stage's values after one step, within `limits`, towards the fixed point of `recursion`.
 
-    The step begins from the values at the `start` and on the last plane (`end`).
+    The step begins from the values at the `start` and on the last grid (`end`).
     """
-    last, moves = len(chain.planes), chain.moves[-1]
+    last, moves = len(chain.grids), chain.moves[-1]
     image, slopes = recursion(last, moves.following((end,), (start,))[0])
-    band, below, above = scatter(slopes, moves.reached.severity, moves.rows, moves.columns)
+    band, below, above = banded_jacobian(slopes, moves.reached.severity, moves.rows, moves.columns)
     band[above] -= 1
     through_start = np.vecdot(slopes, (moves.rows == RESET)[:, None, :].astype(float))
     sides = np.column_stack([(end - image).ravel(), -through_start.ravel()])
@@ -89,12 +89,12 @@ def solve_utility(
 ) -> Prices:
     """Solve for utility, which gives the price-consumption ratio and the risk-free rate.
 
-    `guess` is utility at the start and on the last plane. By default shortened chains give it.
+    `guess` is utility at the start and on the last grid. By default shortened chains give it.
     """
     if guess is None:
         guess = 0.0, np.zeros(chain.moves[-1].columns.shape[:2])
         with suppress(Unbounded, Unconverged):  # only the whole chain can tell
-            for years in sorted({math.ceil(len(chain.planes) / times) for times in _SHORTER}):
+            for years in sorted({math.ceil(len(chain.grids) / times) for times in _SHORTER}):
                 steps = _steps(model, chain.shortened(years), *guess)
                 guess = next((v[0].item(), v[-1]) for v, change in steps if change < _ROUGH)
     for values, change in _steps(model, chain, *guess):

@@ -4,21 +4,18 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import pandas as pd
 
 from riskpremia.disasters import paper
-from riskpremia.disasters.calibration import VARIANTS
+from riskpremia.disasters.calibration import VARIANTS, Calibration
 from riskpremia.disasters.consumption import annual_levels
 from riskpremia.disasters.moments import ReturnStatistics
 from riskpremia.disasters.solution import DisasterSolution
-from riskpremia.disasters.sweeps import Case, Draws, attempt, run_cases, sweep_cases
+from riskpremia.disasters.sweeps import Case, MonteCarlo, attempt, run_cases, sweep_cases
 from riskpremia.errors import OptionError
 from riskpremia.results import Summarized, Summary
-
-if TYPE_CHECKING:
-    from riskpremia.disasters.model import DisasterModel
 
 CAPPED = "adaptive_with_ceiling"
 """Adaptive learning with a ceiling at the prior mean, added where it has no price without one."""
@@ -27,7 +24,7 @@ _COARSE = 0.6  # for robustness checks, whose premia it moves by less than their
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class CalibrationResults:
     """What one calibration gives. A variant without a solution is left out of all but `statistics`.
 
     Attributes
@@ -40,7 +37,7 @@ class Findings:
         The rational model along the study's consumption, if it has any.
     """
 
-    model: "DisasterModel"
+    model: Calibration
     statistics: Mapping[str, ReturnStatistics]
     solutions: Mapping[str, DisasterSolution]
     episodes: Mapping[str, pd.DataFrame]
@@ -69,11 +66,11 @@ class DisasterStudy(Summarized):
 
     kind: ClassVar[str] = "disasters"
 
-    asked: Findings
-    floored: Findings | None
+    asked: CalibrationResults
+    floored: CalibrationResults | None
     sweeps: Mapping[str, Mapping[float, ReturnStatistics]]
     consumption: pd.Series | None
-    draws: Draws
+    draws: MonteCarlo
 
     @property
     def moments(self) -> pd.DataFrame:
@@ -93,11 +90,11 @@ class DisasterStudy(Summarized):
 
 
 def run_study(
-    model: "DisasterModel",
+    model: Calibration,
     consumption: pd.Series | None,
     robustness: bool,
     sweeps: Mapping[str, Sequence[float]],
-    draws: Draws,
+    draws: MonteCarlo,
 ) -> DisasterStudy:
     """See `DisasterModel.study`."""
     levels = None if consumption is None else annual_levels(consumption)
@@ -123,7 +120,9 @@ def run_study(
     return DisasterStudy(found[0], found[1] if found[1:] else None, swept, levels, draws)
 
 
-def _findings(model: "DisasterModel", levels: pd.Series | None, draws: Draws) -> Findings:
+def _findings(
+    model: Calibration, levels: pd.Series | None, draws: MonteCarlo
+) -> CalibrationResults:
     tried: dict[str, tuple[DisasterSolution | None, ReturnStatistics]] = {
         variant: attempt(Case(model, {}, variant), draws) for variant in VARIANTS
     }
@@ -139,4 +138,4 @@ def _findings(model: "DisasterModel", levels: pd.Series | None, draws: Draws) ->
     rational = solutions.get("rational")
     history = rational.along(levels) if rational and levels is not None else None
     statistics = {name: each for name, (_, each) in tried.items()}
-    return Findings(model, statistics, solutions, episodes, history, {})
+    return CalibrationResults(model, statistics, solutions, episodes, history, {})

@@ -3,25 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from riskpremia.disasters.calibration import Variant
+from riskpremia.disasters.calibration import Calibration, Variant
 from riskpremia.disasters.moments import ReturnStatistics, check_draws
-from riskpremia.disasters.solution import DisasterSolution
+from riskpremia.disasters.solution import DisasterSolution, solve
 from riskpremia.errors import EstimationError, NoFinitePriceError, OptionError
 from riskpremia.estimation.replication import replicate
-
-if TYPE_CHECKING:
-    from riskpremia.disasters.model import DisasterModel
 
 YEARS = 60
 
 
 @dataclass(frozen=True)
-class Draws:
+class MonteCarlo:
     """The size of a simulation, and where it runs."""
 
     paths: int = 10_000
@@ -37,23 +34,22 @@ class Draws:
 class Case:
     """A variant of `model` with `changes`, which may turn out to be impossible."""
 
-    model: "DisasterModel"
+    model: Calibration
     changes: Mapping[str, float]
     variant: Variant = "rational"
     resolution: float = 1.0
 
 
-def attempt(case: Case, draws: Draws) -> tuple[DisasterSolution | None, ReturnStatistics]:
+def attempt(case: Case, draws: MonteCarlo) -> tuple[DisasterSolution | None, ReturnStatistics]:
     """Solve and simulate. A failure becomes missing figures, with its reason as their note."""
     try:
-        model = case.model.changed(case.changes)
-        solution = model.solve(case.variant, resolution=case.resolution, need_equity=False)
+        solution = solve(case.model.changed(case.changes), case.variant, case.resolution)
         return solution, solution.simulate(draws.paths, YEARS, seed=draws.seed)
     except (EstimationError, OptionError) as error:
         return None, ReturnStatistics.missing(str(error), isinstance(error, NoFinitePriceError))
 
 
-def run_cases(cases: Sequence[Case], draws: Draws) -> list[ReturnStatistics]:
+def run_cases(cases: Sequence[Case], draws: MonteCarlo) -> list[ReturnStatistics]:
     """The statistics of each case, all on the same shocks."""
     if not cases:
         return []
@@ -72,11 +68,11 @@ def run_cases(cases: Sequence[Case], draws: Draws) -> list[ReturnStatistics]:
 def _run_case(
     cases: Sequence[Case], paths: int, seed: int, index: int, _: np.random.Generator
 ) -> dict[str, Any]:
-    return vars(attempt(cases[index], Draws(paths, seed))[1])
+    return vars(attempt(cases[index], MonteCarlo(paths, seed))[1])
 
 
 def sweep_cases(
-    model: "DisasterModel", parameter: str, values: Sequence[float], variant: Variant = "rational"
+    model: Calibration, parameter: str, values: Sequence[float], variant: Variant = "rational"
 ) -> dict[float, Case]:
     """A case for each distinct value. An impossible one is refused before any work is done."""
     if not len(values) or any(value is None for value in values):

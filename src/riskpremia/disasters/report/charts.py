@@ -23,7 +23,17 @@ def disaster_beliefs(
     subtitle: str = "",
     shade: pd.Series | None = None,
 ) -> alt.LayerChart:
-    """A line for each labelled table from `DisasterSolution.along` or `.episode`."""
+    """The probability of a disaster, as agents see it year by year.
+
+    Parameters
+    ----------
+    paths
+        Tables from `DisasterSolution.along` or `.episode`, by their labels in the legend.
+    title, subtitle
+        The text above the chart.
+    shade
+        True in the years to shade.
+    """
     frame = 100 * pd.DataFrame({label: path["probability"] for label, path in paths.items()})
     return lines(
         frame, title=title, subtitle=subtitle, y_title="%", x_title="Year", shade=shade, digits=1
@@ -37,12 +47,19 @@ def disaster_returns(
     subtitle: str = "",
     shade: pd.Series | None = None,
 ) -> alt.ConcatChart:
-    """A panel of equity and risk-free returns for each labelled table from `along` or `episode`."""
+    """Equity and risk-free returns year by year, in a panel for each path.
+
+    Parameters
+    ----------
+    paths, title, subtitle, shade
+        As in `disaster_beliefs`.
+    """
     names = {"equity_return": "Equity", "riskfree_return": "Risk-free"}
     panels = [
         lines(
             path[list(names)].rename(columns=names),
-            title=label + (" (equity has no finite price)" if _unpriced(path) else ""),
+            title=label
+            + (" (equity has no finite price)" if path["equity_return"].isna().all() else ""),
             y_title="% a year",
             x_title="Year",
             dashed=["Risk-free"],
@@ -56,7 +73,13 @@ def disaster_returns(
 
 
 def disaster_sweep(sweep: pd.DataFrame) -> alt.LayerChart:
-    """The premium and the risk-free rate against the parameter of `DisasterModel.sweep`."""
+    """The premium and the risk-free rate against one parameter.
+
+    Parameters
+    ----------
+    sweep
+        A table from `DisasterModel.sweep`.
+    """
     names = {"premium": "Equity premium", "riskfree_mean": "Risk-free rate"}
     frame, parameter = sweep[list(names)].rename(columns=names).sort_index(), str(sweep.index.name)
     return lines(
@@ -67,7 +90,3 @@ def disaster_sweep(sweep: pd.DataFrame) -> alt.LayerChart:
         x_title=parameter,
         levels=[0],
     )
-
-
-def _unpriced(path: pd.DataFrame) -> bool:
-    return bool(path["equity_return"].isna().all())

@@ -9,11 +9,11 @@ import pandas as pd
 
 from riskpremia.disasters import paper
 from riskpremia.disasters.calibration import VARIANTS, Calibration
-from riskpremia.disasters.economy import set_episode
+from riskpremia.disasters.economy import single_disaster
 from riskpremia.disasters.report import charts, tables
 from riskpremia.disasters.report import history as disaster_history
 from riskpremia.disasters.report.charts import VARIANT_LABELS
-from riskpremia.disasters.study import CAPPED, DisasterStudy, Findings
+from riskpremia.disasters.study import CAPPED, CalibrationResults, DisasterStudy
 from riskpremia.disasters.sweeps import YEARS, sweep_table
 from riskpremia.report.document import Report
 from riskpremia.report.page import Block, KeyFigure, Page, Section
@@ -158,9 +158,9 @@ def _sweeps(study: DisasterStudy) -> list[Section]:
     return [Section("Sweeps", blocks)] if blocks else []
 
 
-def _episode(solved: Mapping[str, Findings]) -> list[Section]:
+def _episode(solved: Mapping[str, CalibrationResults]) -> list[Section]:
     first = next(iter(solved.values()))
-    disaster = set_episode(first.model)["disaster"]
+    disaster = single_disaster(first.model)["disaster"]
     learners = {
         VARIANT_LABELS[name]: first.episodes[name]
         for name in ("rational", "state_learning")
@@ -187,7 +187,7 @@ def _episode(solved: Mapping[str, Findings]) -> list[Section]:
     return [Section("One disaster", blocks)]
 
 
-def _onset(findings: Findings) -> str:
+def _onset(findings: CalibrationResults) -> str:
     if findings.statistics["rational"].note or "rational" not in findings.episodes:
         return ""
     before, onset = findings.episodes["rational"].loc[[4, 5], "equity_return"]
@@ -243,8 +243,8 @@ def _changes(study: DisasterStudy) -> str:
     return ", ".join(changed) or "Nothing"
 
 
-def _episode_series(findings: Findings) -> pd.DataFrame:
-    episode = set_episode(findings.model).astype({"disaster": int})
+def _episode_series(findings: CalibrationResults) -> pd.DataFrame:
+    episode = single_disaster(findings.model).astype({"disaster": int})
     columns = ["probability", "severity", "price_dividend", "riskfree_return", "equity_return"]
     absent = pd.DataFrame(np.nan, episode.index, columns)
     parts = [
@@ -254,7 +254,7 @@ def _episode_series(findings: Findings) -> pd.DataFrame:
     return pd.concat([episode, *parts], axis=1)
 
 
-def _summary(findings: Findings, errors: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
+def _summary(findings: CalibrationResults, errors: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
     results = {name: findings.statistics[name] for name in VARIANTS}
     summary: dict[str, Any] = {
         "parameters": findings.model.params,

@@ -8,7 +8,7 @@ import pandas as pd
 from riskpremia.disasters import paper
 from riskpremia.disasters.moments import HORIZONS, ReturnStatistics
 from riskpremia.disasters.report.charts import VARIANT_LABELS
-from riskpremia.disasters.study import DisasterStudy, Findings
+from riskpremia.disasters.study import CalibrationResults, DisasterStudy
 from riskpremia.report.tables import Table
 
 PAPER, AS_PRINTED, ASKED = "Paper", "As printed", "This calibration"
@@ -29,7 +29,7 @@ _Rows = Mapping[str, Mapping[str, ReturnStatistics]]
 """By variant or robustness check, then by calibration."""
 
 
-def calibrations(study: DisasterStudy) -> dict[str, Findings]:
+def calibrations(study: DisasterStudy) -> dict[str, CalibrationResults]:
     """What the study solved, under the labels that the report gives them."""
     if study.floored is None:
         return {ASKED: study.asked}

@@ -6,20 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from riskpremia.arrays import Array
-from riskpremia.disasters.grid import Plane
-from riskpremia.disasters.quadrature import Rule
+from riskpremia.disasters.grid import Grid
+from riskpremia.disasters.quadrature import Quadrature
 
 
 @dataclass(frozen=True)
-class Functions:
-    """Logs of prices and gross returns at the start and on each plane.
+class PriceFunctions:
+    """Logs of prices and gross returns at the start and on each grid of beliefs.
 
     If equity has no finite price, its two lists are empty, and `unpriced` marks the rows of the
-    last plane at which it was found to have none.
+    last grid at which it was found to have none.
     """
 
-    rule: Rule
-    planes: tuple[Plane, ...]
+    rule: Quadrature
+    grids: tuple[Grid, ...]
     utility: list[Array]
     equivalent: list[Array]
     riskfree: list[Array]
