@@ -127,7 +127,7 @@ class CurveInputs:
 
         `us_start` among them is the first date where the user gives none.
         """
-        from riskpremia.data.parsing.readers import read_curve
+        from riskpremia.data.readers import read_curve
         from riskpremia.data.sources import us
 
         if self.files:
@@ -177,7 +177,7 @@ class SurveyInputs(CurveInputs):
 
         `spf_series` are those to take from the SPF, by default the term premium's three.
         """
-        from riskpremia.data.parsing.readers import read_surveys
+        from riskpremia.data.readers import read_surveys
         from riskpremia.data.sources import spf, us
 
         series = tuple(spf_series or spf.DEFAULT_SERIES)

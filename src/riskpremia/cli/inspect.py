@@ -19,7 +19,7 @@ def inspect(
 ) -> None:
     """Show what is understood of curve and survey files, before any model sees them."""
     from riskpremia.data.maturities import maturity_label
-    from riskpremia.data.parsing.readers import holds_surveys, list_files
+    from riskpremia.data.readers import holds_surveys, list_files
     from riskpremia.data.sources import spf
 
     if not inputs.paths and not inputs.data:

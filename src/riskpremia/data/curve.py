@@ -6,16 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from riskpremia.arrays import Array, Indices
 from riskpremia.data.choices import Compounding, DateOrder, MaturityUnit, Quote, Units, check_choice
 from riskpremia.data.dates import When, span
+from riskpremia.data.frames import typed_panel
 from riskpremia.data.frequency import PERIOD_NAMES, STEP, Frequency, infer_frequency, periods
 from riskpremia.data.maturities import in_years, maturity_label
-from riskpremia.data.parsing.panel import zero_panel
-from riskpremia.data.parsing.quotes import Reading
-from riskpremia.data.parsing.table import Table
+from riskpremia.data.panel import zero_panel
 from riskpremia.data.source import SIMULATED, Source
 from riskpremia.data.zeros import interpolate_zeros
 from riskpremia.errors import DataError, OptionError
@@ -27,16 +26,26 @@ _SAME_MATURITY = 1e-3  # years
 class Curve:
     """Zero-coupon yields by date and maturity: percent a year, continuously compounded.
 
-    Args:
-        frame: Wide or long, with dates in the index or a column, and maturities written like 3m,
-            10y or 0.25. It is read and checked like a file; see `read_curve`.
-        units: "percent", "decimal" or "bp". Rates that do not look like percent must declare it.
-        quote: "zero", or "par" for yields that are to be bootstrapped to zeros.
-        compounding: "continuous", "annual", "semiannual" or "discount". Zeros are continuous and
-            par yields semiannual unless this, or a publisher's code, says otherwise.
-        maturity_unit: "years" or "months", for bare numbers that could be either.
-        date_order: "dmy", "mdy" or "ymd", for dates that could be read in several ways.
-        source: Where the data came from, for reports.
+    A curve is immutable: its methods give new curves, and its arrays are read-only.
+
+    Parameters
+    ----------
+    frame
+        Wide or long, with dates in the index or a column, and maturities written like 3m, 10y or
+        0.25. It is checked like a file; see `read_curve`.
+    units
+        "percent", "decimal" or "bp". Rates that do not look like percent must declare it.
+    quote
+        "zero", or "par" for yields that are to be bootstrapped to zeros.
+    compounding
+        "continuous", "annual", "semiannual" or "discount". Zeros are continuous and par yields
+        semiannual unless this, or a publisher's code, says otherwise.
+    maturity_unit
+        "years" or "months", for bare numbers that could be either.
+    date_order
+        "dmy", "mdy" or "ymd", for dates that could be read in several ways.
+    source
+        Where the data came from, for reports.
     """
 
     _dates: pd.DatetimeIndex
@@ -56,10 +65,21 @@ class Curve:
         date_order: DateOrder | None = None,
         source: Source | None = None,
     ) -> None:
-        reading = Reading(units, quote, compounding, maturity_unit)
-        table = Table.from_frame(frame, date_order=date_order)
-        panel, source = zero_panel([table], reading, source or Source())
-        self._set(panel.dates, panel.maturities, panel.values, panel.frequency, source)
+        check_choice("--units", units, Units)
+        check_choice("--quote", quote, Quote)
+        check_choice("--compounding", compounding, Compounding)
+        check_choice("--maturity-unit", maturity_unit, MaturityUnit)
+        source = source or Source()
+        panel = typed_panel(frame, quote, compounding, maturity_unit, source)
+        if panel is None:  # only a frame that holds text loads the table reader
+            from riskpremia.data.parsing.panel import quoted_panel
+            from riskpremia.data.parsing.quotes import Reading
+            from riskpremia.data.parsing.table import Table
+
+            table = Table.from_frame(frame, date_order=date_order)
+            panel = quoted_panel([table], Reading(units, quote, compounding, maturity_unit), source)
+        panel = zero_panel(panel, units)
+        self._set(panel.dates, panel.maturities, panel.values, panel.frequency, panel.source)
 
     @classmethod
     def from_arrays(
@@ -73,7 +93,16 @@ class Curve:
     ) -> Self:
         """A curve from numbers that need no checks or conversion, such as a model's own.
 
-        Dates and maturities (years) ascend; `yields` is (dates, maturities).
+        Parameters
+        ----------
+        dates, maturities
+            Both ascending; maturities are years.
+        yields
+            A row per date and a column per maturity; NaN where missing.
+        frequency
+            That of the dates, by default inferred from them.
+        source
+            Where the data came from, for reports.
         """
         curve = cls.__new__(cls)
         curve._set(dates, maturities, yields, frequency, source)
@@ -87,7 +116,8 @@ class Curve:
         frequency: Frequency | None,
         source: Source | None,
     ) -> None:
-        self._dates = pd.DatetimeIndex(dates, name="date", freq=None).as_unit("us")
+        days = _frozen(pd.DatetimeIndex(dates).to_numpy(), "datetime64[us]")
+        self._dates = pd.DatetimeIndex(days, name="date", copy=False)
         self._maturities = _frozen(maturities)
         self._values = _frozen(yields).reshape(len(self._dates), len(self._maturities))
         self._frequency = frequency or infer_frequency(self._dates)
@@ -96,7 +126,7 @@ class Curve:
     @property
     def yields(self) -> pd.DataFrame:
         """A row per date and a column per maturity in years; NaN where missing."""
-        return pd.DataFrame(self._values, self._dates, pd.Index(self._maturities, name="years"))
+        return pd.DataFrame(self._values, self.dates, pd.Index(self._maturities, name="years"))
 
     @property
     def values(self) -> Array:
@@ -105,7 +135,8 @@ class Curve:
 
     @property
     def dates(self) -> pd.DatetimeIndex:
-        return self._dates
+        """Ascending, at most one in a period."""
+        return self._dates.view()
 
     @property
     def maturities(self) -> Array:
@@ -114,10 +145,12 @@ class Curve:
 
     @property
     def frequency(self) -> Frequency:
+        """Daily, weekly, monthly, quarterly or annual."""
         return self._frequency
 
     @property
     def source(self) -> Source:
+        """Where the yields came from, and how they were read."""
         return self._source
 
     @property
@@ -129,12 +162,12 @@ class Curve:
     def steps(self) -> Indices:
         """Each date's period, counted from the first: a dropped date leaves a gap."""
         numbers = periods(self._dates, self._frequency)
-        return numbers - numbers[0]
+        return _frozen(numbers - numbers[0], np.int64)
 
     @cached_property
     def counts(self) -> Indices:
         """The number of yields at each maturity."""
-        return len(self._values) - np.isnan(self._values).sum(axis=0, dtype=np.int64)
+        return _frozen(len(self._values) - np.isnan(self._values).sum(axis=0), np.int64)
 
     @property
     def is_complete(self) -> bool:
@@ -142,7 +175,13 @@ class Curve:
         return bool(self.counts.min() == len(self._values))
 
     def between(self, start: When = None, end: When = None) -> Self:
-        """The dates from `start` to `end`. A year, quarter or month counts whole."""
+        """The curve on a range of dates.
+
+        Parameters
+        ----------
+        start, end
+            The first and the last. A year, quarter or month counts whole.
+        """
         if start is None and end is None:
             return self
         first, last = span(start, end)
@@ -156,7 +195,13 @@ class Curve:
         return self._rows(rows, self._frequency)
 
     def select(self, maturities: Iterable[str | float]) -> Self:
-        """Only these maturities (years, or like "3m"), and the dates on which any is seen."""
+        """Only some maturities, and the dates on which any of them is seen.
+
+        Parameters
+        ----------
+        maturities
+            In years, or written like "3m".
+        """
         wanted = np.array(in_years(maturities))
         matches = np.abs(wanted[:, None] - self._maturities) < _SAME_MATURITY
         if absent := [maturity_label(years) for years in wanted[~matches.any(axis=1)]]:
@@ -179,7 +224,13 @@ class Curve:
         )
 
     def on_dates(self, kept: np.ndarray) -> Self:
-        """Only the dates where `kept` is true; the others become gaps."""
+        """Only some dates; the others become gaps.
+
+        Parameters
+        ----------
+        kept
+            For each date, whether it stays.
+        """
         return self._rows(kept, self._frequency)
 
     def resample(self, frequency: Frequency) -> Self:
@@ -187,6 +238,11 @@ class Curve:
 
         Nothing is averaged or filled: a holiday on a Wednesday leaves a gap, and so does a
         period whose data stop well before its end.
+
+        Parameters
+        ----------
+        frequency
+            "weekly", "monthly", "quarterly" or "annual".
         """
         if frequency == self._frequency:
             return self
@@ -204,9 +260,14 @@ class Curve:
         return self._rows(rows, frequency)
 
     def interpolate(self, maturities: Iterable[str | float]) -> Self:
-        """The curve at other maturities, in years, by a cubic spline through each date's yields.
+        """The curve at other maturities, by a cubic spline through each date's yields.
 
         Yields beyond a date's longest maturity are missing.
+
+        Parameters
+        ----------
+        maturities
+            In years, or written like "3m".
         """
         wanted = np.unique(in_years(maturities))
         yields = interpolate_zeros(self._values, self._maturities, wanted)
@@ -313,7 +374,8 @@ class Curve:
         return ", ".join(labels)
 
 
-def _frozen(values: ArrayLike) -> Array:
-    array = np.array(values, dtype=float, order="C")
+def _frozen(values: ArrayLike, dtype: DTypeLike = float) -> np.ndarray:
+    """A view of a read-only copy: unlike the copy itself, it cannot be made writeable again."""
+    array = np.array(values, dtype=dtype, order="C")
     array.flags.writeable = False
-    return array
+    return array.view()

@@ -8,12 +8,18 @@ from typing import Any, Self
 class Source:
     """Provenance that travels with the data into reports and saved models.
 
-    Attributes:
-        name: What the data are, with credit to the publisher where it is known.
-        files: Names of the files that were read, without their folders.
-        units, quote, compounding: The conventions of the input, before conversion.
-        notes: Sentences on anything else that was assumed, converted or left out.
-        simulated: Whether the data were drawn from a model.
+    Attributes
+    ----------
+    name
+        What the data are, with credit to the publisher where it is known.
+    files
+        Names of the files that were read, without their folders.
+    units, quote, compounding
+        The conventions of the input, before conversion.
+    notes
+        Sentences on anything else that was assumed or converted.
+    simulated
+        Whether the data were drawn from a model.
     """
 
     name: str = "Data frame"

@@ -10,29 +10,27 @@ from numpy.typing import ArrayLike
 
 from riskpremia.data.choices import Compounding, Units, Variable, check_choice
 from riskpremia.data.dates import When, span
-from riskpremia.data.parsing.forecasts import forecast_rows
-from riskpremia.data.parsing.table import Table
+from riskpremia.data.forecasts import COLUMNS, checked_forecasts
+from riskpremia.data.frames import FRAME, typed_forecasts
 from riskpremia.data.source import Source
 from riskpremia.errors import OptionError
-
-COLUMNS = {
-    "date": "datetime64[us]",
-    "variable": "str",
-    "start": "float64",
-    "end": "float64",
-    "value": "float64",
-    "series": "str",
-}
 
 
 class Surveys:
     """Forecasts of the average 3-month yield, or of inflation, over windows of time.
 
-    Args:
-        frame: The columns of a survey file (see `read_surveys`), or those of `rows`.
-        units: "percent", "decimal" or "bp". Rates that do not look like percent must declare it.
-        compounding: That of the values, if not continuous. "discount" applies to short rates only.
-        source: Where the data came from, for reports.
+    Surveys are immutable: their methods give new surveys, and `rows` is a copy.
+
+    Parameters
+    ----------
+    frame
+        The columns of a survey file (see `read_surveys`), or those of `rows`.
+    units
+        "percent", "decimal" or "bp". Rates that do not look like percent must declare it.
+    compounding
+        That of the values, if not continuous. "discount" applies to short rates only.
+    source
+        Where the data came from, for reports.
     """
 
     _rows: pd.DataFrame
@@ -46,7 +44,14 @@ class Surveys:
         compounding: Compounding | None = None,
         source: Source | None = None,
     ) -> None:
-        self._rows = _ordered(forecast_rows(Table.from_frame(frame), units, compounding))
+        if (rows := typed_forecasts(frame)) is not None:
+            rows = checked_forecasts(rows, units, compounding, FRAME)
+        else:  # only a frame that holds text loads the table reader
+            from riskpremia.data.parsing.forecasts import forecast_rows
+            from riskpremia.data.parsing.table import Table
+
+            rows = forecast_rows(Table.from_frame(frame), units, compounding)
+        self._rows = _ordered(rows)
         self._source = replace(
             source or Source(), units=units or "percent", compounding=compounding or "continuous"
         )
@@ -68,7 +73,7 @@ class Surveys:
         is negative for a calendar period already begun. `value` is percent a year, continuously
         compounded. The rows of one `series` share an error variance.
         """
-        return self._rows.copy(deep=False)
+        return self._rows.copy()
 
     @property
     def series(self) -> tuple[str, ...]:
@@ -77,17 +82,32 @@ class Surveys:
 
     @property
     def source(self) -> Source:
+        """Where the forecasts came from, and how they were read."""
         return self._source
 
     def between(self, start: When = None, end: When = None) -> Self:
-        """The forecasts released from `start` to `end`; there may be none."""
+        """The forecasts released in a range of dates; there may be none.
+
+        Parameters
+        ----------
+        start, end
+            The first and the last. A year, quarter or month counts whole.
+        """
         inside = self._rows["date"].between(*span(start, end))
         return self.from_rows(self._rows[inside], source=self._source)
 
     def select(
         self, series: str | Iterable[str] | None = None, variable: Variable | None = None
     ) -> Self:
-        """The forecasts of the named series, or of one variable."""
+        """The forecasts of some series, or of one variable.
+
+        Parameters
+        ----------
+        series
+            One or more of the names in `series`.
+        variable
+            "short_rate" or "inflation".
+        """
         check_choice("The variable", variable, Variable)
         rows = self._rows
         if series is not None:

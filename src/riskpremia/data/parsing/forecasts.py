@@ -6,10 +6,8 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
-from riskpremia.data.checks import forecasts_in_percent
-from riskpremia.data.choices import Compounding, Units, check_choice
-from riskpremia.data.conventions import to_continuous
 from riskpremia.data.dates import ANY_DATE, parse_dates
+from riskpremia.data.forecasts import checked_forecasts, window_faults
 from riskpremia.data.frequency import years_between
 from riskpremia.data.maturities import bare_number, maturity_label, stated_years
 from riskpremia.data.parsing.layout import matches, plain
@@ -22,7 +20,6 @@ _VARIABLES = {
 }
 _UNIT_COLUMNS = ("horizon_years", "horizon_quarters", "horizon_months")
 _BARE_PER_YEAR = {"horizonyears": 1, "horizonquarters": 4, "horizonmonths": 12, "end": 1}
-_LONGEST = 50.0  # years
 _RANGE = re.compile(r"\s*(?:[-–]|\bto\b)\s*(?=\d)")
 _YEAR_RANGE = r"(\d{4})\s*(?:[-–/]|to)\s*(\d{4})"
 
@@ -34,8 +31,6 @@ def is_survey_table(table: Table) -> bool:
 
 def forecast_rows(table: Table, units: str | None, compounding: str | None) -> pd.DataFrame:
     """The rows of `Surveys` from a survey file, checked and converted."""
-    check_choice("--survey-units", units, Units)
-    check_choice("--survey-compounding", compounding, Compounding)
     value = table.find("value", "forecast")
     if not is_survey_table(table) or value is None:
         raise DataError(
@@ -46,25 +41,14 @@ def forecast_rows(table: Table, units: str | None, compounding: str | None) -> p
     if table.cells.empty:
         raise DataError(f"{table.name} has no forecasts in its column '{value}'. Check the file.")
     rows = _windows(table).assign(date=table.dates(), variable=_variables(table))
-    if (instant := rows["variable"].eq("inflation") & rows["start"].eq(rows["end"])).any():
-        raise DataError(
-            f"{table.place(int(instant.argmax()), 'variable')}: inflation needs a window. Write "
-            "0-10y for the average over ten years, 9y-10y for the tenth year, or a period."
-        )
     rows["series"] = rows["variable"] + " " + rows["series"]
     if column := table.find("series"):
         named = table.text(column).to_numpy()
         rows["series"] = np.where(named != "", named, rows["series"])
     rows["value"] = table.numbers(value, thousands=False)
-    rows = rows.drop_duplicates()
-    _check_distinct(rows, table)
-    rows["value"] = forecasts_in_percent(
-        rows, units, table.name, lambda position: table.place(position, value)
+    return checked_forecasts(
+        rows.set_axis(table.cells.index), units, compounding, table.name, value
     )
-    if compounding is not None:
-        convert = rows["variable"].eq("short_rate") | (compounding != "discount")
-        rows.loc[convert, "value"] = to_continuous(rows["value"][convert].to_numpy(), compounding)
-    return rows
 
 
 def _variables(table: Table) -> np.ndarray:
@@ -92,15 +76,7 @@ def _windows(table: Table) -> pd.DataFrame:
             _fill_horizons(windows, table, cells.where(~calendar, ""), column)
             if calendar.any():
                 _fill_periods(windows, table, calendar, column)
-    start, end = windows["start"], windows["end"]
-    problems = {
-        "gives no horizon or period. Write one, such as 1y, 5y-10y or 2026Q2.": end.isna(),
-        "is over before the survey's date. Keep only forecasts.": (end < 0)
-        | (start < 0) & (end == 0),
-        "ends before it starts. Correct it.": start > end,
-        f"is more than {_LONGEST:g} years ahead. Write its unit, as in 120m.": end > _LONGEST,
-    }
-    for problem, wrong in problems.items():
+    for problem, wrong in window_faults(windows["start"], windows["end"]).items():
         if wrong.any():
             with table.naming_cells(column):
                 raise CellError(int(wrong.argmax()), problem)
@@ -185,19 +161,3 @@ def _fill(
 ) -> None:
     for column, values in (("start", start), ("end", end), ("series", names)):
         windows.loc[given, column] = values
-
-
-def _check_distinct(rows: pd.DataFrame, table: Table) -> None:
-    question = ["date", "series", "variable", "start", "end"]
-    if (repeats := rows[rows.duplicated(question, keep=False)]).size:
-        first, second = repeats.sort_values(question, kind="stable").index[:2]
-        raise DataError(
-            f"{table.name}, rows {table.cells.index[first]} and {table.cells.index[second]}: two "
-            "different answers to the same question on the same date. Keep one, or tell their "
-            "surveys apart in a column 'series'."
-        )
-    if (mixed := rows.groupby("series")["variable"].nunique() > 1).any():
-        raise DataError(
-            f"{table.name}: series '{mixed.idxmax()}' has both short rates and inflation. "
-            "Give each its own name."
-        )

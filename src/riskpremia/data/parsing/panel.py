@@ -1,4 +1,4 @@
-"""Join quotes from any number of tables, and convert them to continuously compounded zeros."""
+"""Join quotes from any number of tables into one panel."""
 
 import re
 from collections.abc import Callable
@@ -8,22 +8,21 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array, Indices
-from riskpremia.data.checks import yields_in_percent
-from riskpremia.data.conventions import PAYMENTS_PER_YEAR, to_continuous
-from riskpremia.data.frequency import STEP, Frequency, infer_frequency, periods, years_between
+from riskpremia.data.frequency import STEP, Frequency, infer_frequency
 from riskpremia.data.maturities import maturity_label
+from riskpremia.data.panel import Panel, calendar, usual_compounding
 from riskpremia.data.parsing.publishers import Meaning
 from riskpremia.data.parsing.quotes import Quotes, Reading, find_quotes
 from riskpremia.data.parsing.table import Table, listing
 from riskpremia.data.source import Source
-from riskpremia.data.zeros import SVENSSON_PARAMETERS, bootstrap_par, svensson_yields
+from riskpremia.data.zeros import SVENSSON_PARAMETERS, svensson_yields
 from riskpremia.errors import DataError, OptionError
 
 SVENSSON_MATURITIES = (0.5, *range(1, 11))
 
 
 @dataclass(frozen=True)
-class Panel:
+class _Joined:
     """Numbers by period and series, each of which can be traced to its cell."""
 
     dates: pd.DatetimeIndex
@@ -50,29 +49,34 @@ class Panel:
         )
 
 
-def zero_panel(tables: list[Table], reading: Reading, source: Source) -> tuple[Panel, Source]:
-    """The zero yields that the tables hold, and `source` with what was understood."""
+def quoted_panel(tables: list[Table], reading: Reading, source: Source) -> Panel:
+    """The yields that the tables hold, as quoted, and in its source what was understood."""
     quotes, notes = _all_quotes(tables, reading)
     panel = _joined([replace(q, meaning=_declared(q.meaning, reading)) for q in quotes])
     name = tables[0].name + (" and the other files" if len(tables) > 1 else "")
-    _check_ends(panel)
     if any(meaning.parameter for meaning in panel.meanings):
         panel = _evaluated(panel, reading.maturities or SVENSSON_MATURITIES)
-    percent = yields_in_percent(panel.values, reading.units, name, panel.place)
-    panel = _converted(replace(panel, values=percent))
     meanings = panel.meanings
     quote = " and ".join(sorted({str(meaning.quote) for meaning in meanings}))
     publishers = sorted({meaning.publisher or "" for meaning in meanings})
     understood = replace(
         source,
         name=", ".join(publishers) if all(publishers) else source.name,
-        units=reading.units or "percent",
         quote="Svensson parameters" if panel.from_parameters else quote,
         compounding=" and ".join(sorted({str(meaning.compounding) for meaning in meanings})),
     )
     if not reading.quote and not any(found.meaning.quote for found in quotes) and source.files:
         notes.append("The labels name no quote, so the yields were taken as zero-coupon (--quote).")
-    return panel, understood.noting(*panel.notes, *notes)
+    return Panel(
+        name,
+        panel.dates,
+        panel.frequency,
+        panel.maturities,
+        panel.values,
+        [(str(meaning.quote), str(meaning.compounding)) for meaning in meanings],
+        panel.place,
+        understood.noting(*panel.notes, *notes),
+    )
 
 
 def _all_quotes(tables: list[Table], reading: Reading) -> tuple[list[Quotes], list[str]]:
@@ -98,7 +102,7 @@ def _all_quotes(tables: list[Table], reading: Reading) -> tuple[list[Quotes], li
     return quotes, [f"Not used: {listing(list(dict.fromkeys(left_out)), 6)}."] if unused else []
 
 
-def _joined(quotes: list[Quotes]) -> Panel:
+def _joined(quotes: list[Quotes]) -> _Joined:
     series: dict[tuple[str, float], list[Quotes]] = {}
     for found in quotes:
         key = (found.meaning.parameter or "", round(found.meaning.years or 0, 6))
@@ -111,30 +115,19 @@ def _joined(quotes: list[Quotes]) -> Panel:
     for found in quotes:
         seen[(found.days - first).astype(int)] = True
     used = np.flatnonzero(seen)
-    days, notes = pd.DatetimeIndex(first + used), []
-    if frequency == "daily":  # in an early, monthly stretch a weekend stands for its Friday
-        alone = np.diff(used, prepend=-99) > 14
-        alone &= np.diff(used, append=used[-1] + 99) > 14
-        days = days.where(~alone, np.busday_offset(first + used, 0, "backward"))
-        _check_time_zone(quotes[0], days)
-    weekend = (days.day_of_week > 4) & (frequency == "daily")
-    if weekend.all():
-        raise DataError(f"{quotes[0].table.name} has yields only on weekends. Check its dates.")
-    if weekend.any():
-        notes.append(f"Left out {weekend.sum():,} dates that fall on weekends.")
-    numbers = periods(days[~weekend], frequency)
-    last = np.r_[np.diff(numbers) > 0, True]  # a period takes its latest date
+    if frequency == "daily":
+        _check_time_zone(quotes[0], pd.DatetimeIndex(first + used))
     row_of_day = np.full(len(seen), -1)  # weekends go to a spare row, which is then dropped
-    row_of_day[used[~weekend]] = np.searchsorted(numbers[last], numbers)
+    dates, row_of_day[used], notes = calendar(first + used, frequency, quotes[0].table.name)
 
     def rows_of(found: Quotes) -> Indices:
         return row_of_day[(found.days - first).astype(int)]
 
-    values = np.empty((last.sum(), len(groups)), order="F")
+    values = np.empty((len(dates), len(groups)), order="F")
     for column, group in enumerate(groups):
         values[:, column] = _column(group, list(map(rows_of, group)), len(values))
     meanings = [group[0].meaning for group in groups]
-    return Panel(days[~weekend][last], frequency, meanings, values, groups, rows_of, tuple(notes))
+    return _Joined(dates, frequency, meanings, values, groups, rows_of, notes)
 
 
 def _check_time_zone(found: Quotes, days: pd.DatetimeIndex) -> None:
@@ -196,19 +189,7 @@ def _column(group: list[Quotes], rows: list[Indices], length: int) -> Array:
     return column[:-1]
 
 
-def _check_ends(panel: Panel) -> None:
-    """A first or last date that lies years from all others has a mistyped year."""
-    gaps = years_between(panel.dates[:-1], panel.dates[1:])
-    for row in (0, -1) if len(gaps) > 2 else ():
-        if gaps[row] > max(5, 10 * np.median(gaps)):
-            place = panel.place(row % len(panel.dates), int(np.isnan(panel.values[row]).argmin()))
-            raise DataError(
-                f"{place}: this date lies {gaps[row]:.0f} years from the nearest other. "
-                "Correct it, or remove the row."
-            )
-
-
-def _evaluated(panel: Panel, maturities: tuple[float, ...]) -> Panel:
+def _evaluated(panel: _Joined, maturities: tuple[float, ...]) -> _Joined:
     """A panel of Svensson parameters as one of yields."""
     names = [meaning.parameter for meaning in panel.meanings]
     if None in names:
@@ -238,33 +219,5 @@ def _declared(meaning: Meaning, reading: Reading) -> Meaning:
         return meaning
     quote = reading.quote or meaning.quote or "zero"
     known = meaning.compounding if quote == (meaning.quote or quote) else None
-    usual = "semiannual" if quote == "par" else "continuous"
+    usual = usual_compounding(quote)
     return replace(meaning, quote=quote, compounding=reading.compounding or known or usual)
-
-
-def _converted(panel: Panel) -> Panel:
-    values, coupons = panel.values.copy(order="K"), np.zeros(len(panel.meanings), dtype=int)
-    for column, (meaning, years) in enumerate(zip(panel.meanings, panel.maturities, strict=True)):
-        compounding = str(meaning.compounding)
-        if meaning.quote != "par" or compounding == "discount":
-            values[:, column] = to_continuous(values[:, column], compounding, years)
-        elif compounding == "continuous":  # a coupon paid all the time is close to a monthly one
-            values[:, column], coupons[column] = 1200 * np.expm1(values[:, column] / 1200), 12
-        else:
-            coupons[column] = PAYMENTS_PER_YEAR[compounding]
-    notes = panel.notes
-    if coupons.any():
-        seen = ~np.isnan(values)
-        lone = (seen.sum(axis=1) == 1) & seen[:, coupons * panel.maturities > 1].any(axis=1)
-        values = bootstrap_par(values, panel.maturities, coupons)
-        notes += ("Par yields were bootstrapped to zero-coupon yields.",)
-        if lone.any():
-            notes += (f"On {lone.sum():,} dates with one par yield, the curve was taken as flat.",)
-    if (failed := np.argwhere(np.isinf(values))).size:
-        row, column = failed[-1]
-        raise DataError(
-            f"{panel.place(row, column)}: no zero curve up to "
-            f"{maturity_label(panel.maturities[column])} gives this date's quotes. "
-            "Correct them, or check --quote and --compounding."
-        )
-    return replace(panel, values=values, notes=notes)

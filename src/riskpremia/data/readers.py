@@ -10,9 +10,10 @@ import pandas as pd
 from riskpremia.data.choices import Compounding, DateOrder, MaturityUnit, Quote, Units
 from riskpremia.data.curve import Curve
 from riskpremia.data.maturities import parse_maturities
+from riskpremia.data.panel import zero_panel
 from riskpremia.data.parsing.forecasts import forecast_rows, is_survey_table
 from riskpremia.data.parsing.grid import File
-from riskpremia.data.parsing.panel import zero_panel
+from riskpremia.data.parsing.panel import quoted_panel
 from riskpremia.data.parsing.quotes import Columns, Reading, curve_sheets
 from riskpremia.data.parsing.table import only_table, read_tables
 from riskpremia.data.source import Source
@@ -66,9 +67,9 @@ def read_curve(
     source = source.noting(
         *(f"Read from sheet '{table.sheet}'." for table in tables if table.sheet)
     )
-    panel, source = zero_panel(tables, reading, source)
+    panel = zero_panel(quoted_panel(tables, reading, source), units)
     curve = Curve.from_arrays(
-        panel.dates, panel.maturities, panel.values, frequency=panel.frequency, source=source
+        panel.dates, panel.maturities, panel.values, frequency=panel.frequency, source=panel.source
     )
     return curve if wanted is None else curve.select(wanted)
 

@@ -1,0 +1,66 @@
+"""Survey forecasts as given, a row each: their checks, and conversion to continuous percent."""
+
+import pandas as pd
+
+from riskpremia.data.checks import forecasts_in_percent
+from riskpremia.data.choices import Compounding, Units, check_choice
+from riskpremia.data.conventions import to_continuous
+from riskpremia.errors import DataError
+
+COLUMNS = {
+    "date": "datetime64[us]",
+    "variable": "str",
+    "start": "float64",
+    "end": "float64",
+    "value": "float64",
+    "series": "str",
+}
+_LONGEST = 50.0  # years
+
+
+def checked_forecasts(
+    rows: pd.DataFrame, units: str | None, compounding: str | None, name: str, column: str = "value"
+) -> pd.DataFrame:
+    """`rows`, indexed by row number in the file `name`, checked and converted."""
+    check_choice("--survey-units", units, Units)
+    check_choice("--survey-compounding", compounding, Compounding)
+    if (instant := rows["variable"].eq("inflation") & rows["start"].eq(rows["end"])).any():
+        raise DataError(
+            f"{name}, row {instant.idxmax()}, column 'variable': inflation needs a window. Write "
+            "0-10y for the average over ten years, 9y-10y for the tenth year, or a period."
+        )
+    rows = rows.drop_duplicates()
+    _check_distinct(rows, name)
+    rows["value"] = forecasts_in_percent(
+        rows, units, name, lambda row: f"{name}, row {row}, column {column!r}"
+    )
+    if compounding is not None:
+        convert = rows["variable"].eq("short_rate") | (compounding != "discount")
+        rows.loc[convert, "value"] = to_continuous(rows["value"][convert].to_numpy(), compounding)
+    return rows
+
+
+def window_faults(start: pd.Series, end: pd.Series) -> dict[str, pd.Series]:
+    """What can be wrong with a forecast's window, and the rows of which it is true."""
+    return {
+        "gives no horizon or period. Write one, such as 1y, 5y-10y or 2026Q2.": end.isna(),
+        "is over before the survey's date. Keep only forecasts.": (end < 0)
+        | (start < 0) & (end == 0),
+        "ends before it starts. Correct it.": start > end,
+        f"is more than {_LONGEST:g} years ahead. Write its unit, as in 120m.": end > _LONGEST,
+    }
+
+
+def _check_distinct(rows: pd.DataFrame, name: str) -> None:
+    question = ["date", "series", "variable", "start", "end"]
+    if (repeats := rows[rows.duplicated(question, keep=False)]).size:
+        first, second = repeats.sort_values(question, kind="stable").index[:2]
+        raise DataError(
+            f"{name}, rows {first} and {second}: two different answers to the same question on "
+            "the same date. Keep one, or tell their surveys apart in a column 'series'."
+        )
+    if (mixed := rows.groupby("series")["variable"].nunique() > 1).any():
+        raise DataError(
+            f"{name}: series '{mixed.idxmax()}' has both short rates and inflation. "
+            "Give each its own name."
+        )
