@@ -50,9 +50,11 @@ def test_any_spelling_of_a_day(dates, spelling):
 @pytest.mark.parametrize(
     ("texts", "last", "months"),
     [
-        *((text, "1960-06-30", 3) for text in ("1960Q2", "1960-Q2", "Q2 1960", "2Q60", "1960:2")),
+        *((text, "1960-06-30", 3) for text in ("1960Q2", "1960-Q2", "Q2 1960", "2Q60")),
         *((text, "1960-06-30", 1) for text in ("1960-06", "1960M06", "Jun-60", "196006", "6/1960")),
-        ("1960.1|1960.2", "1960-06-30", 3),
+        ("1959.4|1960.1|1960.2", "1960-06-30", 3),
+        ("1959:4|1960:2", "1960-06-30", 3),
+        ("19594|19601|19602", "1960-06-30", 3),
         ("1960|1960.25", "1960-06-30", 3),
         ("1871.09|1871.1", "1871-10-31", 1),
         ("1960.1|1960.9|1960.10", "1960-10-31", 1),
@@ -76,6 +78,24 @@ def test_periods_and_counts(texts, last, months):
 def test_an_order_that_cannot_be_told_is_refused(texts):
     with pytest.raises(CellError, match="--date-order"):
         days(*texts)
+
+
+@pytest.mark.parametrize("texts", ["2023.1", "2024.1|2024.2|2024.3", "2022.1|2023.1", "2024.5"])
+def test_months_are_never_taken_for_quarters(texts):
+    with pytest.raises(CellError, match="a quarter or a month"):
+        days(*texts.split("|"))
+
+
+@pytest.mark.parametrize("freq", ["B", "MS", "QS"])
+def test_dates_that_a_spreadsheet_swapped_are_refused(freq):
+    dates = pd.date_range("2020-01-01", periods=40, freq=freq)
+    opened = [date.strftime("%Y-%d-%m" if date.day <= 12 else "%d/%m/%Y") for date in dates]
+    with pytest.raises(CellError, match="swapped days and months"):
+        days(*opened)
+
+
+def test_two_spellings_in_one_column_are_no_swap():
+    assert days("2020-01-10", "2020-01-13", "14/01/2020")[-1] == "2020-01-14"
 
 
 def test_a_declared_order_is_followed():

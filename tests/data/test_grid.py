@@ -49,7 +49,6 @@ def test_too_many_columns(tmp_path):
     [
         (b"", "empty"),
         (b"<!DOCTYPE html><html><body>Sign in</body></html>", "web page"),
-        ("date,1y\n2020-01-31,1.5".encode("utf-16"), "UTF-8"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"PAR1 cut short", "damaged"),
         (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
@@ -78,6 +77,15 @@ def test_content_decides_the_format(tmp_path):
         assert_same(rp.read_curve(path), frame)
 
 
-def test_a_title_in_another_encoding_does_no_harm(tmp_path):
-    (tmp_path / "file.csv").write_bytes(("Börse\n" + yields().to_csv()).encode("cp1252"))
-    assert_same(rp.read_curve(tmp_path / "file.csv"), yields())
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        *((encoding, "Zürich €") for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        *(("cp1252", name) for name in ("2 år", "échéance", "£")),
+        ("cp932", "国債金利情報 (単位)"),
+    ],
+)
+def test_text_in_any_usual_encoding(tmp_path, encoding, name):
+    frame = yields()[["1y"]].set_axis([name], axis=1)
+    (tmp_path / "file.csv").write_bytes(frame.to_csv(sep="\t").encode(encoding))
+    assert rp.read_series(tmp_path / "file.csv").to_dict() == frame.to_dict()

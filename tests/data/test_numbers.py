@@ -29,7 +29,7 @@ def test_signs_percents_and_missing_marks():
 
 def test_a_comma_before_three_digits_is_never_guessed():
     with pytest.raises(CellError, match="thousands"):
-        numbers("1,234", "2,345")
+        numbers("1,234", "2,345", table_mark=lambda: None)
     assert numbers("1,234", "2,345", thousands=False) == [1.234, 2.345]
     assert numbers("1,234", "0,987") == [1.234, 0.987]
     assert numbers("1,234", "987") == [1234, 987]

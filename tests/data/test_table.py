@@ -33,6 +33,8 @@ FORMS = {
     "notes": lines(HEADER, *ROWS, ",,,,,", "Average,4,4,4,4,4", "Source: a bank, 2024"),
     "pasted twice": lines(HEADER, *ROWS[:25], "", HEADER, *ROWS[20:]),
     "a holiday": lines(HEADER, *ROWS, "2004-05-31,ND,ND,.,NA,"),
+    "a date alone": lines(HEADER, *ROWS, "2004-05-31"),
+    "comments on some rows": lines(HEADER + ",comment", ROWS[0] + ",revised", *ROWS[1:]),
     "a comment column": FRAME.assign(comment="=1+1, <b>").to_csv(),
 }
 
@@ -53,6 +55,8 @@ def test_files_as_people_save_them(tmp_path, form):
         (39, "2004-04-3O,4,4,4,4,4", "row 41, column 'date'"),
         (5, "date,1y,2y,5y,10y,30y", "row 7, column 'date'"),
         (5, "2001-06-30,4,4,4,1,4,4", "row 7 has more cells"),
+        (5, "2001-06-30,4,4,4,4", "row 7 has fewer cells"),
+        (39, "2004-04-30,4,4,4,4", "row 41 has fewer cells"),
     ],
 )
 def test_a_bad_row_is_named_and_never_skipped(tmp_path, at, row, message):
@@ -62,7 +66,7 @@ def test_a_bad_row_is_named_and_never_skipped(tmp_path, at, row, message):
 
 def test_rows_are_numbered_as_in_an_editor(tmp_path):
     with pytest.raises(rp.DataError, match="row 6, column '3m'"):
-        rp.read_curve(save(tmp_path, lines("Title", "", HEADER, ROWS[0], "", "2001-02-28,x")))
+        rp.read_curve(save(tmp_path, lines("Title", "", HEADER, ROWS[0], "", "2001-02-28,x,,,,")))
 
 
 def test_a_header_one_name_short_is_refused(tmp_path):
@@ -93,3 +97,33 @@ def test_the_date_column_can_be_named(tmp_path):
     frame = FRAME.rename_axis("traded").reset_index()
     path = save(tmp_path, frame.assign(date="2024-01-31"), index=False)
     assert_same(rp.read_curve(path, date_column="traded"), FRAME)
+
+
+def test_a_file_may_leave_out_the_last_empty_cells_of_its_rows(tmp_path):
+    frame = FRAME.copy()
+    frame.iloc[:10, -1] = None
+    assert_same(rp.read_curve(save(tmp_path, frame.to_csv().replace(",\n", "\n"))), frame)
+
+
+@pytest.mark.parametrize(
+    ("rows", "prices"),
+    [
+        ("date;price;rent|2020;150.100;8,5|2021;151.000;9", [150_100, 151_000]),
+        ("date;price;rent|2020;150.100;8.5|2021;151.000;9", [150.1, 151]),
+        ("date;price|2020;150.100|2021;1.151.000", [150_100, 1_151_000]),
+        ("date,price|2020,150.100|2021,151.000", [150.1, 151]),
+        ('date,price|2020,"72,296"|2021,"73,000"', [72_296, 73_000]),
+        ('date,price,rent|2020,"72,296","8,5"|2021,"73,000",9', [72.296, 73]),
+        ("date;price|2020;150\xa0100|2021;151\u202f000,5", [150_100, 151_000.5]),
+        ("date,price|2020,(0.05)|2021,(1.25)", [-0.05, -1.25]),
+        ("date;price|2020;150.100|2021;151.000", None),
+        ("date\tprice|2020\t150,100|2021\t151,000", None),
+    ],
+)
+def test_the_table_settles_three_digits_after_a_mark(tmp_path, rows, prices):
+    path = save(tmp_path, lines(*rows.split("|")))
+    if prices:
+        assert rp.read_series(path)["price"].tolist() == prices
+    else:
+        with pytest.raises(rp.DataError, match=r"row 2.*thousands separator"):
+            rp.read_series(path)

@@ -45,6 +45,7 @@ def server(tmp_path, monkeypatch, folder):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.asked.append(self.path)
+            server.agent = self.headers["User-Agent"]
             answer = (
                 server.answers.pop(0) if server.answers else (folder / self.path[1:]).read_bytes()
             )
@@ -176,6 +177,16 @@ def test_an_endless_answer_is_cut_off(server, monkeypatch):
     server.answers = [GOOD]
     with pytest.raises(rp.DownloadError, match="does not end"):
         us.series("RATE")
+
+
+def test_each_publisher_gets_a_user_agent_that_it_accepts(server, monkeypatch):
+    us.path("feds200628.csv")
+    assert server.agent.startswith("riskpremia/")
+    address = f"http://127.0.0.1:{server.server_port}/graph/fredgraph.csv?id=RATE"
+    monkeypatch.setattr(us, "_address", lambda name: address)
+    server.answers = [GOOD]
+    us.series("RATE")
+    assert server.agent.startswith("Python-urllib/")
 
 
 def test_addresses(server):

@@ -38,11 +38,16 @@ _SPELLINGS = [  # `a` and `b` are the day and the month, in an order to be found
 ]
 _COMPACT = re.compile(rf"(?P<y>{_YEAR})(?:(?P<m>\d\d)(?P<d>\d\d)?)?(?:\.0+)?")
 _FRACTION = re.compile(rf"({_YEAR})(?:[.,:](\d+))?")
+_YEAR_QUARTER = re.compile(rf"{_YEAR}[1-4]")
 _SERIAL = re.compile(r"(?:[1-7]|7[0-5])\d{4}(?:\.\d+)?")  # days, as Excel or Matlab counts them
 _LAST_STATA_DAY = 30_000  # 2042 to Stata, which counts from 1960; 1982 to Excel
 _CLOCK = (
     r"[T ] *(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
     r" ?(?P<zone>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?"
+)
+_SWAPPED = (
+    "A spreadsheet has swapped days and months. Use the original file, or import it again with "
+    "the right order of day and month."
 )
 
 
@@ -70,6 +75,9 @@ def parse_dates(cells: pd.Series, order: DateOrder | None = None) -> Dates:
         days, months = _parse_distinct(texts, order)
     except CellError as error:
         raise CellError(int((codes == error.position).argmax()), error.problem) from None
+    years = days.astype("datetime64[Y]")
+    if len(days) > 12 and (days - years).astype(int).max() < 12 and len(days) > 3 * len(set(years)):
+        raise CellError(0, f"and all other dates fall on 1 to 12 January. {_SWAPPED}")
     return Dates(pd.DatetimeIndex(days.astype("datetime64[us]")[codes], name="date"), months[codes])
 
 
@@ -133,12 +141,15 @@ def _parse_distinct(texts: pd.Index, order: DateOrder | None) -> tuple[np.ndarra
         return np.array(days, dtype="datetime64[D]"), np.zeros(len(texts), dtype=np.int64)
     except pa.ArrowInvalid:
         spelled = texts.tolist()
+    if all(map(_YEAR_QUARTER.fullmatch, spelled)):
+        spelled = [f"{text[:4]}.{text[4]}" for text in spelled]
     if all(map(_SERIAL.fullmatch, spelled)) and max(map(float, spelled)) < _LAST_STATA_DAY:
         raise CellError(0, "may count days as Excel, R or Stata does. Write it like 2024-01-31.")
     if all(map(_FRACTION.fullmatch, spelled)):
         fields = _fractions(spelled)
     else:
         fields = [_fields(position, text) for position, text in enumerate(spelled)]
+    _check_not_half_swapped(fields)
     _order_days_and_months(fields, order)
     parsed = [_last_day(position, field) for position, field in enumerate(fields)]
     return (
@@ -169,7 +180,13 @@ def _fractions(texts: list[str]) -> list[dict[str, int]]:
     hundredths, twelfths = np.round(100 * shares, 6), 12 * shares
     if not shares.any():
         return [{"y": int(year)} for year in years]
-    if set(suffixes) <= set("1234"):  # 1960.2 is a quarter
+    quarters = set(suffixes) <= set("1234")
+    if (quarters and 1 in (len(set(years)), len(set(suffixes)))) or set(suffixes) == {"5"}:
+        # Only the turn of a year tells quarters from months, and 2023.1 may be October.
+        raise CellError(
+            0, "could be a quarter or a month. Write it like 2024Q1 or 2024-01, or add more rows."
+        )
+    if quarters:  # 1960.4, 1961.1
         key, numbers = "q", 10 * shares
     elif np.isin(hundredths, range(1, 13)).all():  # 1871.01 is January and 1871.1 October
         key, numbers = "m", hundredths
@@ -184,6 +201,18 @@ def _fractions(texts: list[str]) -> list[dict[str, int]]:
             int(shares.argmax()), "is no clear month or quarter. Write it like 2024-01."
         )
     return [{"y": int(y), key: round(n)} for y, n in zip(years, numbers, strict=True)]
+
+
+def _check_not_half_swapped(fields: list[dict[str, int]]) -> None:
+    """A spreadsheet that expects the other order reads 02/01 wrongly, and leaves 13/01 as text."""
+    left = [max(field["a"], field["b"]) for field in fields if "a" in field]
+    read = {position: field for position, field in enumerate(fields) if "d" in field}
+    if left and min(left) > 12 and all(field["d"] <= 12 for field in read.values()):
+        for position, field in read.items():
+            if field["d"] != field["m"]:
+                raise CellError(
+                    position, f"is a date, while days after the 12th are text. {_SWAPPED}"
+                )
 
 
 def _order_days_and_months(fields: list[dict[str, int]], order: DateOrder | None) -> None:

@@ -13,7 +13,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
+import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -31,19 +33,29 @@ MAX_COLUMNS = 2_000
 
 _ZIP, _XLS, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _SHEET_EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932", "cp1251", "gb18030"]  # the likeliest first
 
 
-def read_grids(path: File, sheet: str | None = None) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each sheet's name and cells, or only those of `sheet`. Other files have one, named ""."""
+class Grid(NamedTuple):
+    """The cells of a sheet, or of a file that has no sheets."""
+
+    cells: pd.DataFrame
+    sheet: str = ""
+    separator: str = ""  # in a text file
+    widths: pd.Series | None = None  # in a text file, the number of cells written in each row
+
+
+def read_grids(path: File, sheet: str | None = None) -> Iterator[Grid]:
+    """A file's grid, or those of a workbook's sheets, or only that of `sheet`."""
     name, content = Path(path).name, read_bytes(path)
     try:
         # Publishers' extensions mislead, so the first bytes decide.
         if content.startswith((_ZIP, _XLS)):
             yield from _sheets(name, content, sheet)
         elif content.startswith(_PARQUET):
-            yield "", _parquet(name, content)
+            yield Grid(_parquet(name, content))
         else:
-            yield "", _delimited(name, content)
+            yield _delimited(name, content)
     except (
         python_calamine.CalamineError,
         zipfile.BadZipFile,
@@ -94,6 +106,14 @@ def frame_grid(frame: pd.DataFrame) -> pd.DataFrame:
     return _grid(cells, np.arange(len(frame) + 1))
 
 
+def as_utf8(name: str, content: bytes) -> bytes:
+    """Text in any usual encoding as UTF-8. A table has too few words to rank them by language."""
+    fitting = charset_normalizer.from_bytes(content, threshold=1, cp_isolation=_ENCODINGS)
+    if not fitting:
+        raise DataError(f"{name} is not text in a known encoding. Save it as CSV UTF-8.")
+    return min(fitting, key=lambda m: min(map(_ENCODINGS.index, m.could_be_from_charset))).output()
+
+
 def is_web_page(content: bytes) -> bool:
     """Whether a server sent HTML in place of the file."""
     return bool(re.search(rb"(?i)<(!doctype html|html|head|body)[\s>]", content[:1000])) and (
@@ -113,10 +133,10 @@ def _check_size(name: str, size: int = 0, rows: int = 0, columns: int = 0) -> No
     raise DataError(f"{name} is past the limit of {limit}. Keep only the rows and columns needed.")
 
 
-def _delimited(name: str, content: bytes) -> pd.DataFrame:
+def _delimited(name: str, content: bytes) -> Grid:
     if is_web_page(content):
         raise DataError(f"{name} is a web page, not a table. Download the file again.")
-    content = content.decode("utf-8-sig", errors="replace").encode()
+    content = as_utf8(name, content)
     separator, width = _separator(name, content[: 2**18].decode(errors="ignore"))
     _check_size(name, rows=max(content.count(b"\n"), content.count(b"\r")), columns=width)
     uneven: dict[int, str] = {}  # titles, notes and rows cut short
@@ -139,14 +159,16 @@ def _delimited(name: str, content: bytes) -> pd.DataFrame:
     )
     numbers = np.arange(1, len(even) + len(uneven) + 1)
     grid = _grid(even.columns, np.delete(numbers, [number - 1 for number in uneven]))
+    widths = pd.Series(width, numbers, dtype="int32")
     if uneven:
         rows = list(csv.reader(uneven.values(), delimiter=separator, skipinitialspace=True))
         _check_size(name, rows=len(numbers), columns=max(map(len, rows)))
         others = _grid(list(zip_longest(*rows, fillvalue="")), np.array(list(uneven)))
         grid = pd.concat([grid, others]).fillna("").sort_index()
+        widths[list(uneven)] = np.array(list(map(len, rows)), dtype="int32")
     if "\n" in "".join(grid.iloc[-1]) and content.count(b'"') % 2:
         raise DataError(f"{name}, row {len(grid)}: a quotation mark is never closed. Remove it.")
-    return grid
+    return Grid(grid, separator=separator, widths=widths)
 
 
 def _separator(name: str, sample: str) -> tuple[str, int]:
@@ -162,7 +184,7 @@ def _separator(name: str, sample: str) -> tuple[str, int]:
     return separator, Counter(widths).most_common(1)[0][0]
 
 
-def _sheets(name: str, content: bytes, sheet: str | None) -> Iterator[tuple[str, pd.DataFrame]]:
+def _sheets(name: str, content: bytes, sheet: str | None) -> Iterator[Grid]:
     if content.startswith(_ZIP):
         _check_unpacked(name, content)
     workbook = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -181,7 +203,7 @@ def _sheets(name: str, content: bytes, sheet: str | None) -> Iterator[tuple[str,
             [str(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in column]
             for column in zip(*rows, strict=True)
         ]
-        yield title, _grid(columns, np.arange(1, len(rows) + 1))
+        yield Grid(_grid(columns, np.arange(1, len(rows) + 1)), title)
 
 
 def _check_unpacked(name: str, content: bytes) -> None:

@@ -1,5 +1,6 @@
 """The one table reader: finds the dated rows among titles and notes, and names any bad cell."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from riskpremia.data.choices import DateOrder, check_choice
 from riskpremia.data.dates import Dates, parse_dates, parse_times
 from riskpremia.data.parsing.grid import File, frame_grid, read_grids
 from riskpremia.data.parsing.layout import find_layout, matches, plain
-from riskpremia.data.parsing.numbers import NUMBER, parse_numbers
+from riskpremia.data.parsing.numbers import NUMBER, decimal_mark, parse_numbers
 from riskpremia.errors import CellError, DataError, OptionError
 
 
@@ -36,6 +37,7 @@ class Table:
     date_column: str
     date_order: DateOrder | None = None
     sheet: str = ""
+    separator: str = ""
 
     def __post_init__(self) -> None:
         check_choice("--date-order", self.date_order, DateOrder)
@@ -99,7 +101,7 @@ class Table:
     def numbers(self, column: str, *, thousands: bool = True) -> Array:
         """A column's numbers, NaN where missing. Rates, being small, set `thousands` false."""
         with self.naming_cells(column):
-            return parse_numbers(self.text(column), thousands=thousands)
+            return parse_numbers(self.text(column), thousands=thousands, table_mark=self._mark)
 
     def is_numeric(self, column: str) -> bool:
         """Whether a column holds numbers, though perhaps with a few bad cells."""
@@ -154,6 +156,10 @@ class Table:
             place = self.place(error.position, column)
             raise DataError(f"{place}: {content!r} {error.problem}") from None
 
+    def _mark(self) -> str | None:
+        sample = self.cells.iloc[:: self.cells.size // 20_000 + 1][self.value_columns]
+        return decimal_mark(pd.Series(sample.to_numpy().ravel(), dtype="str"), self.separator)
+
     def _dates(self, column: str | None) -> Dates:
         column = self.column(column or self.date_column)
         cells = self.text(column)
@@ -176,12 +182,14 @@ def read_tables(
 ) -> list[Table]:
     """The table of a file, or of each sheet that has dated rows. There is at least one."""
     file, tables = Path(path).name, []
-    for title, grid in read_grids(path, sheet):
-        if layout := find_layout(grid, date_column):
-            name = f"{file}, sheet '{title}'" if title else file
-            tables.append(Table(name, *layout, date_order, title))
-            if not title:
+    for grid in read_grids(path, sheet):
+        if layout := find_layout(grid.cells, date_column):
+            name = f"{file}, sheet '{grid.sheet}'" if grid.sheet else file
+            tables.append(Table(name, *layout, date_order, grid.sheet, grid.separator))
+            if not grid.sheet:
                 _check_no_extra_cells(tables[-1])
+            if grid.widths is not None:
+                _check_no_cells_lacking(tables[-1], grid.widths)
     if not tables:
         raise _no_dates(file, date_column)
     return tables
@@ -227,9 +235,33 @@ def _check_no_extra_cells(table: Table) -> None:
             )
 
 
+def _check_no_cells_lacking(table: Table, widths: pd.Series) -> None:
+    """So does a cell too few, unless the file habitually leaves out a row's last empty cells."""
+    if widths.min() == widths.max() or not table.cells.index.is_unique:
+        return
+    written = widths.to_numpy()[table.cells.index - 1]
+    needed = len(table.columns)
+    while needed > written.min() and not (  # a last column of notes may be left out
+        table.is_numeric(last := table.columns[needed - 1])
+        or (re.search(r"^\W*\d", last) and (table.text(last) == "").all())
+    ):
+        needed -= 1
+    short = np.flatnonzero(written < needed)
+    others = table.cells.iloc[short].drop(columns=table.date_column)
+    short = short[(others != "").any(axis=1).to_numpy()]  # a date alone is a holiday
+    in_runs = np.isin(short + 1, short) | np.isin(short - 1, short)
+    full_and_empty = (written >= needed) & (table.cells.iloc[:, needed - 1] == "").to_numpy()
+    habit = in_runs.sum() >= 5 and len(short) < len(written) and not full_and_empty.any()
+    if short.size and not habit:
+        raise DataError(
+            f"{table.name}, row {table.cells.index[short[0]]} has fewer cells than there are "
+            f"column names. Add the cell that it lacks, empty if need be, in its own place."
+        )
+
+
 def _no_dates(name: str, date_column: str | None) -> DataError:
     return DataError(
         f"{name} has no rows with dates{f' in a column {date_column!r}' if date_column else ''}. "
         "It needs a row of column names and then a row per date: transpose dates that run across, "
-        "save text as CSV UTF-8, or name the column of dates with --date-column."
+        "or name the column of dates with --date-column."
     )

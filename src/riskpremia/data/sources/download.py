@@ -8,6 +8,7 @@ import urllib.error
 import urllib.request
 import warnings
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 
 from riskpremia.data.parsing.grid import MAX_BYTES
@@ -19,6 +20,7 @@ SILENCE_SECONDS = 20.0
 TOTAL_SECONDS = 300.0
 RETRY_PAUSES = (1.0, 3.0)
 
+_FRED = "fredgraph.csv"
 _FAILURES = (OSError, http.client.HTTPException, DataError)
 
 
@@ -77,9 +79,14 @@ def _download(address: str, pauses: tuple[float, ...]) -> bytes:
 
 
 def _download_once(address: str) -> bytes:
-    # urllib follows the system's proxy settings, and FRED stalls on other user agents.
+    # urllib follows the system's proxy settings. The Board refuses its default User-Agent, and
+    # FRED stalls on others.
+    agent = f"riskpremia/{version('riskpremia')} (yield curve research; Python urllib)"
+    request = urllib.request.Request(
+        address, headers={} if _FRED in address else {"User-Agent": agent}
+    )
     deadline, content = time.monotonic() + TOTAL_SECONDS, bytearray()
-    with urllib.request.urlopen(address, timeout=SILENCE_SECONDS) as response:
+    with urllib.request.urlopen(request, timeout=SILENCE_SECONDS) as response:
         while chunk := response.read1(2**20):
             content += chunk
             if len(content) > MAX_BYTES or time.monotonic() > deadline:
