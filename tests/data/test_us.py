@@ -1,6 +1,8 @@
 """Official data, from a folder of made-up files and from a server on this machine."""
 
 import os
+import subprocess
+import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -206,3 +208,7 @@ def test_the_real_files(real_data):
     published = us.curve(real_data / "us", start=1972, maturities=[1, 5, 10]).resample("monthly")
     # On a handful of days the Board's parameters do not quite give its own yields.
     assert np.quantile(np.abs(month_ends.values - published.values), 0.99) < 0.001
+
+
+def test_the_module_is_reached_from_the_package_alone():
+    subprocess.run([sys.executable, "-c", "import riskpremia; riskpremia.us.curve"], check=True)
