@@ -5,12 +5,14 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from scipy.interpolate import RectBivariateSpline
 
 import riskpremia as rp
 from benchmarks.harness import Case, Command, Finding
 from riskpremia.arrays import Array
 from riskpremia.disasters import preferences, solver
 from riskpremia.disasters.chain import Chain, build_chain
+from riskpremia.disasters.grid import RESET
 from riskpremia.disasters.paper import FITTED_FLOOR
 
 MODELS = {
@@ -18,34 +20,58 @@ MODELS = {
     "as printed": (rp.DisasterModel(), 0.5),
 }
 
+Following = Callable[[Chain, list[Array], int], Array]
+
+
+def solve(model: rp.DisasterModel) -> Array:
+    """The documented call, which also designs the grid and checks the Euler errors."""
+    functions = model.solve().functions
+    return _flat(functions.utility + functions.price_dividend)
+
 
 def solve_by_newton(model: rp.DisasterModel, chain: Chain) -> Array:
-    """Utility and the log price-dividend ratio at every node, from a cold start."""
+    """Utility and the log price-dividend ratio at every node of a given grid, from a cold start."""
     prices = solver.solve_utility(model, chain)
     return _flat(prices.utility + solver.solve_equity(model, chain, prices))
 
 
-def iterate_values(model: rp.DisasterModel, chain: Chain) -> Array:
-    """The same by plain iteration, with the same compiled interpolation, to the same accuracy."""
+def scipy_following(chain: Chain, values: list[Array], stage: int) -> Array:
+    """Next year's values by SciPy's bicubic spline, in place of our compiled interpolation."""
+    moves, reached = chain.moves[stage], values[min(stage + 1, len(chain.grids))]
+    nodes, on = moves.reached.severity, moves.rows != RESET
+    spline = RectBivariateSpline(nodes, np.arange(reached.shape[1]), reached)
+    severity = np.interp(moves.rows[on], np.arange(len(nodes)), nodes)
+    following = np.full(moves.columns.shape, values[0].item())
+    following[on] = spline.ev(severity[:, None], moves.columns[on])
+    return following
 
-    def utility(stage: int, following: Array) -> Array:
-        equivalent, _ = preferences.certainty_equivalent(model, chain.moves[stage], following)
+
+def iterate_values(
+    model: rp.DisasterModel, chain: Chain, following: Following = Chain.following
+) -> Array:
+    """The same by plain iteration, to the same tolerance, given the grid and the integrals."""
+
+    def utility(values: list[Array], stage: int) -> Array:
+        ahead = following(chain, values, stage)
+        equivalent, _ = preferences.certainty_equivalent(model, chain.moves[stage], ahead)
         return preferences.aggregate(model, equivalent)[0]
+
+    def ratio(values: list[Array], stage: int) -> Array:
+        return chain.moves[stage].total(payoffs[stage] * (1 + following(chain, values, stage)))
 
     prices = solver.prices_at(model, chain, _fixed_point(chain, utility))
     payoffs = [
-        state_prices * np.exp(preferences.log_dividend_growth(model, moves.growth))
+        state_prices * np.exp(preferences.log_dividend_growth(model, moves, model.risk_aversion))
         for state_prices, moves in zip(prices.state_prices, chain.moves, strict=True)
     ]
-    ratios = _fixed_point(chain, lambda stage, following: np.vecdot(payoffs[stage], 1 + following))
-    return _flat(prices.utility + [np.log(ratio) for ratio in ratios])
+    return _flat(prices.utility + [np.log(each) for each in _fixed_point(chain, ratio)])
 
 
-def _fixed_point(chain: Chain, update: Callable[[int, Array], Array]) -> list[Array]:
+def _fixed_point(chain: Chain, update: Callable[[list[Array], int], Array]) -> list[Array]:
     """Iterate until the error left, judged by the rate at which changes shrink, is in tolerance."""
-    values, change = [np.zeros(moves.columns.shape[:2]) for moves in chain.moves], 0.0
+    values, change = [moves.total(np.zeros_like(moves.columns)) for moves in chain.moves], 0.0
     while True:
-        new = [update(stage, chain.following(values, stage)) for stage in range(len(values))]
+        new = [update(values, stage) for stage in range(len(values))]
         after, before = _flat(new), change
         change = np.max(np.abs(after - _flat(values)) / (1 + np.abs(after)))
         if change**2 <= solver.TOLERANCE * (before - change):
@@ -87,9 +113,13 @@ def _doubling(model: rp.DisasterModel) -> tuple[str, bool]:
 def cases(folder: Path) -> Iterator[Case | Command | Finding]:
     """Solutions and grids are made in a case's first call, which the best time leaves out."""
     for name, (model, limit) in MODELS.items():
-        newton, plain = (partial(_on_grid, way, model) for way in (solve_by_newton, iterate_values))
-        yield Case("Solve on a given grid", name, newton, plain, "value iteration", 1e-7)
-        yield Case("Solve, with set-up and refinement", name, model.solve)
+        ours, newton = partial(solve, model), partial(_on_grid, solve_by_newton, model)
+        compiled = partial(_on_grid, iterate_values, model)
+        plain = partial(_on_grid, partial(iterate_values, following=scipy_following), model)
+        # The two kinds of cubic differ between nodes, by about as much as the Euler errors.
+        yield Case("Solve", name, ours, plain, "value iteration with SciPy", limit / 100)
+        yield Case("Solve", name, ours, compiled, "value iteration with our kernel", 1e-7)
+        yield Case("Solve on a given grid", name, newton, compiled, "the same", 1e-7)
         yield Finding("Largest Euler error", name, partial(_euler_error, model, limit))
         yield Finding("Premium on a doubled grid", name, partial(_doubling, model))
 

@@ -45,19 +45,18 @@ def _errors_at(
         return grid.across(values[stage], severity, chance) if stage else values[0]
 
     def following(values: list[Array]) -> Array:
-        return moves.following((values[reached],), (values[0].item(),))[0]
+        return moves.following(values[reached], values[0].item())
 
     utility, equivalent = following(functions.utility), now(functions.equivalent)
     state_prices = preferences.log_state_prices(model, moves, utility, equivalent)
-    wealth_growth = moves.growth + (1 - 1 / model.ies) * (utility - equivalent[..., None])
+    news = (1 - 1 / model.ies) * (utility - moves.by_outcome(equivalent))
+    growth = preferences.log_growth(moves, 1, model.risk_aversion)
     returns = {
-        "bond": now(functions.riskfree)[..., None],
-        "consumption": wealth_growth - np.log(model.discount_factor),
+        "bond": moves.by_outcome(now(functions.riskfree)),
+        "consumption": growth + news - np.log(model.discount_factor),
     }
     if ratio := functions.price_dividend:
-        dividend = preferences.log_dividend_growth(model, moves.growth)
-        returns["equity"] = dividend + np.logaddexp(0, following(ratio)) - now(ratio)[..., None]
-    return {
-        asset: preferences.log_expectation(state_prices + gross)[0].ravel()
-        for asset, gross in returns.items()
-    }
+        dividend = preferences.log_dividend_growth(model, moves, model.risk_aversion)
+        payoff = dividend + np.log1p(np.exp(following(ratio)))
+        returns["equity"] = payoff - moves.by_outcome(now(ratio))
+    return {name: moves.log_total(state_prices + x)[0].ravel() for name, x in returns.items()}

@@ -7,15 +7,15 @@ The variants differ only here, and one solver prices them all.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import logit
 
-from riskpremia.arrays import Array
+from riskpremia.arrays import Array, Indices
 from riskpremia.disasters import beliefs
 from riskpremia.disasters.calibration import Calibration, Variant
-from riskpremia.disasters.grid import RESET, Grid, interpolate_fields, spread_rows
+from riskpremia.disasters.grid import RESET, Grid, interpolated, spread_rows
 from riskpremia.disasters.quadrature import Nodes, Quadrature
 
 MOST_UPDATES = 60
@@ -27,21 +27,64 @@ _COLUMN_SPACING = 0.55  # in the logit
 
 @dataclass(frozen=True)
 class Transitions:
-    """A year ahead from beliefs (i, j), at quadrature nodes k.
+    """A year ahead from the beliefs (i, j) of a grid, as a list of outcomes k.
 
-    `growth` is (i, 1, k) and `log_weight` (i, j, k). `rows` (i, k) and `columns` (i, j, k) are the
-    new beliefs' positions on the grid `reached`.
+    An outcome is a quadrature node, or a run of nodes at which the trigger turns off: those all
+    lead back to the start, so they are integrated once for the whole row.
+
+    Attributes
+    ----------
+    growth, log_weight
+        At each node, given whether the year is calm or a disaster.
+    first_nodes, origins
+        Each outcome's first node, and the row that it leaves.
+    first_outcomes
+        Each row's first outcome.
+    log_prior
+        (k, j) The log probability of the outcome's kind of year.
+    rows, columns
+        (k) and (k, j): the positions of the new beliefs on the grid `reached`.
     """
 
     growth: Array
     log_weight: Array
+    first_nodes: Indices
+    origins: Indices
+    first_outcomes: Indices
+    log_prior: Array
     reached: Grid
     rows: Array
     columns: Array
+    _moments: dict[float, Array] = field(default_factory=dict)
 
-    def following(self, fields: tuple[Array, ...], at_start: tuple[float, ...]) -> Array:
-        """Each field at each node next year, given it on the grid reached and at the start."""
-        return interpolate_fields(fields, at_start, self.reached.severity, self.rows, self.columns)
+    def log_moment(self, order: float) -> Array:
+        """(k, 1) The log of each outcome's part in E[exp(`order` growth) | its kind of year]."""
+        if order not in self._moments:
+            terms, first = self.log_weight + order * self.growth, self.first_nodes
+            peak = np.maximum.reduceat(terms, first)
+            terms -= peak.repeat(np.append(first[1:], len(terms)) - first)
+            self._moments[order] = (peak + np.log(np.add.reduceat(np.exp(terms), first)))[:, None]
+        return self._moments[order]
+
+    def following(self, values: Array, at_start: float) -> Array:
+        """(k, j) Next year's value, given it on the grid reached and at the start."""
+        return interpolated(values, at_start, self.reached.severity, self.rows, self.columns)
+
+    def by_outcome(self, values: Array) -> Array:
+        """(k, j) This year's `values` (i, j), repeated for each outcome."""
+        return values.take(self.origins, axis=0)
+
+    def total(self, terms: Array) -> Array:
+        """(i, j) The sum of `terms` (k, j) over each row's outcomes."""
+        return np.add.reduceat(terms, self.first_outcomes)
+
+    def log_total(self, log_terms: Array) -> tuple[Array, Array]:
+        """The same in logs, which cannot overflow, and each term's share of its sum."""
+        peak = np.maximum.reduceat(log_terms, self.first_outcomes)
+        shares = np.exp(log_terms - self.by_outcome(peak))
+        total = self.total(shares)
+        shares *= self.by_outcome(1 / total)
+        return peak + np.log(total), shares
 
 
 @dataclass(frozen=True)
@@ -52,9 +95,9 @@ class Chain:
     moves: tuple[Transitions, ...]
 
     def following(self, values: list[Array], stage: int) -> Array:
-        """Next year's value at each node of `moves[stage]`, given `values` for every stage."""
+        """Next year's value in each outcome of `moves[stage]`, given `values` for every stage."""
         reached = values[min(stage + 1, len(self.grids))]
-        return self.moves[stage].following((reached,), (values[0].item(),))[0]
+        return self.moves[stage].following(reached, values[0].item())
 
     def shortened(self, years: int) -> "Chain":
         """A cheap likeness, in which beliefs go on to the last grid after so many `years`."""
@@ -121,40 +164,63 @@ def transitions_from(
 ) -> Transitions:
     """The moves from each `severity` (i) and `chance` of a disaster year (j) to a grid."""
     variance = beliefs.severity_variance(model, updates) * (variant == "rational")
+    off_from = off_to = np.zeros_like(severity)
     if variant == "no_learning":
         calm, disaster = _fresh_draw_nodes(model, rule, len(severity))
     else:
+        breaks = np.empty((len(severity), 0))
+        if variant == "rational":  # split the integral where beliefs jump or bend
+            off_from, off_to = beliefs.trigger_edges(model, severity, variance)
+            gain = variance / (variance + model.growth_sd**2)
+            bounds = [bound for bound in model.severity_bounds if math.isfinite(bound) and gain]
+            bends = (severity + (bound - severity) / gain for bound in bounds)
+            breaks = np.column_stack([off_from, off_to, *bends])
         # News matters less with each year of learning, so less weight moves into the tail.
         rule = replace(rule, extra=rule.extra / math.sqrt(max(updates, 1)))
-        calm, disaster = _learning_nodes(model, variant, rule, severity, variance)
-    mean, prior = severity[:, None, None], chance[None, :, None]
-    surprise = np.hstack([calm[0], disaster[0]])[:, None, :]
-    in_disaster = np.arange(surprise.shape[2]) >= calm[0].shape[1]
-    with np.errstate(divide="ignore"):
-        log_weight = np.log(np.where(in_disaster, prior, 1 - prior))
-    log_weight = log_weight + np.hstack([calm[1], disaster[1]])[:, None, :]
+        calm, disaster = _learning_nodes(model, variant, rule, severity, variance, breaks)
 
+    surprise, log_weight = (np.hstack(pair) for pair in zip(calm, disaster, strict=True))
+    used = log_weight > -np.inf
+    row, node = used.nonzero()
+    surprise, log_weight, in_disaster = surprise[used], log_weight[used], node >= calm[0].shape[1]
+    off = (surprise > off_from[row]) & (surprise < off_to[row])
+    # Every row has both kinds of year, so no run spans two rows. The start's nodes stay apart,
+    # since they show whether the integral reaches far enough.
+    joined = off[1:] & off[:-1] & (in_disaster[1:] == in_disaster[:-1]) & (updates > 0)
+    first = np.flatnonzero(np.append(True, ~joined))
+    origins, kind = row[first], in_disaster[first].astype(np.intp)
+
+    mean, news = severity[origins], surprise[first]
     if variant == "no_learning":
-        probability = np.broadcast_to(in_disaster, log_weight.shape).astype(float, order="C")
+        probability = np.outer(kind, np.ones_like(chance))
     else:
-        probability = beliefs.updated_probability(model, prior, mean, variance, surprise)
-    rows = reached.rows(beliefs.updated_severity(model, mean, variance, surprise))
-    if variant == "rational":
-        rows[beliefs.trigger_is_off(model, mean, variance, surprise)] = RESET
-    columns = reached.columns(beliefs.next_probability(model, probability))
-    return Transitions(model.growth_mean + surprise, log_weight, reached, rows[:, 0], columns)
+        seen = mean[:, None], variance, news[:, None]
+        probability = beliefs.updated_probability(model, chance, *seen)
+    rows = reached.rows(beliefs.updated_severity(model, mean, variance, news))
+    with np.errstate(divide="ignore"):
+        log_prior = np.log([1 - chance, chance]).take(kind, axis=0)
+    return Transitions(
+        growth=model.growth_mean + surprise,
+        log_weight=log_weight,
+        first_nodes=first,
+        origins=origins,
+        first_outcomes=origins.searchsorted(np.arange(len(severity))),
+        log_prior=log_prior,
+        reached=reached,
+        rows=np.where(off[first], RESET, rows),
+        columns=reached.columns(beliefs.next_probability(model, probability)),
+    )
 
 
 def _learning_nodes(
-    model: Calibration, variant: Variant, rule: Quadrature, severity: Array, variance: Array
+    model: Calibration,
+    variant: Variant,
+    rule: Quadrature,
+    severity: Array,
+    variance: Array,
+    breaks: Array,
 ) -> tuple[Nodes, Nodes]:
-    """Surprises in calm and in disaster years, split where beliefs jump or bend."""
-    breaks = np.empty((len(severity), 0))
-    if variant == "rational":
-        edges = list(beliefs.trigger_edges(model, severity, variance))
-        gain = variance / (variance + model.growth_sd**2)
-        bounds = [bound for bound in model.severity_bounds if math.isfinite(bound) and gain]
-        breaks = np.column_stack(edges + [severity + (b - severity) / gain for b in bounds])
+    """Surprises in calm and in disaster years."""
     spread = float(beliefs.disaster_sd(model, variance))
     # Few states make detail cheap. In the first year it is also needed: the disaster distribution
     # is wide, and beliefs turn within a fraction of `growth_sd`.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from riskpremia.arrays import Array
+from riskpremia.arrays import Array, Indices
 from riskpremia.compiled import kernel
 
 RESET = -1.0
@@ -48,8 +48,8 @@ class Grid:
 
     def interpolate(self, values: Array, severity: Array, chance: Array) -> Array:
         """`values`, given on the grid, at each pair of `severity` and `chance` (vectors)."""
-        rows, columns = self.rows(severity)[None], self.columns(chance)[None, None]
-        return interpolate_fields((values,), (0.0,), self.severity, rows, columns).ravel()
+        rows, columns = self.rows(severity), self.columns(chance)[:, None]
+        return interpolated(values, 0.0, self.severity, rows, columns).ravel()
 
     def across(self, values: Array, severity: Array, chance: Array) -> Array:
         """The same at every `severity` (i) with every `chance` (j)."""
@@ -111,72 +111,58 @@ def _row_stencil(position: float, nodes: Array) -> tuple[int, tuple[float, float
 
 
 @kernel
-def interpolate_fields(
-    fields: tuple[Array, ...], resets: tuple[float, ...], nodes: Array, rows: Array, columns: Array
-) -> Array:
-    """Interpolate each field at `rows` (i, k) and `columns` (i, j, k), giving (field, i, j, k).
-
-    Where `rows` say so, a field has its value in `resets`.
-    """
-    width = fields[0].shape[1]
-    result, line = np.empty((len(fields), *columns.shape)), np.empty((len(fields), width))
-    for i in range(columns.shape[0]):
-        for k in range(columns.shape[2]):
-            if rows[i, k] == RESET:
-                for f in range(len(fields)):
-                    for j in range(columns.shape[1]):
-                        result[f, i, j, k] = resets[f]
-                continue
-            r, u = _row_stencil(rows[i, k], nodes)
-            for f in range(len(fields)):
-                values = fields[f]
-                for c in range(width):
-                    line[f, c] = (
-                        u[0] * values[r, c]
-                        + u[1] * values[r + 1, c]
-                        + u[2] * values[r + 2, c]
-                        + u[3] * values[r + 3, c]
-                    )
+def interpolated(values: Array, reset: float, nodes: Array, rows: Array, columns: Array) -> Array:
+    """`values` on a grid, at `rows` (k) and `columns` (k, j); `reset` where `rows` say so."""
+    width = values.shape[1]
+    result, line = np.empty(columns.shape), np.empty(width)
+    for k in range(len(rows)):
+        if rows[k] == RESET:
             for j in range(columns.shape[1]):
-                c, w = _column_stencil(columns[i, j, k], width)
-                for f in range(len(fields)):
-                    result[f, i, j, k] = (
-                        w[0] * line[f, c]
-                        + w[1] * line[f, c + 1]
-                        + w[2] * line[f, c + 2]
-                        + w[3] * line[f, c + 3]
-                    )
+                result[k, j] = reset
+            continue
+        r, u = _row_stencil(rows[k], nodes)
+        at = np.uint32(r)  # unsigned, so that no index is tested for counting from the end
+        for c in range(width):
+            line[c] = (
+                u[0] * values[at, c]
+                + u[1] * values[at + 1, c]
+                + u[2] * values[at + 2, c]
+                + u[3] * values[at + 3, c]
+            )
+        for j in range(columns.shape[1]):
+            c, w = _column_stencil(columns[k, j], width)
+            at = np.uint32(c)
+            result[k, j] = (
+                w[0] * line[at] + w[1] * line[at + 1] + w[2] * line[at + 2] + w[3] * line[at + 3]
+            )
     return result
 
 
 @kernel
 def banded_jacobian(
-    weights: Array, nodes: Array, rows: Array, columns: Array
+    weights: Array, origins: Indices, nodes: Array, rows: Array, columns: Array
 ) -> tuple[Array, int, int]:
-    """The matrix that takes the values on a grid to the weighted sum of their interpolations.
+    """The matrix that takes a grid's values to the weighted sum of their interpolations.
 
-    The moves start on the same grid as they end on. Those that reset are left out. Beliefs move
-    by few rows, so the matrix is banded: the result is its diagonals as `solve_banded` takes them,
-    and how many lie below and above the main one.
+    Outcome k leaves row `origins[k]` of the grid that it ends on; those that reset are left out.
+    Beliefs move by few rows, so the matrix is banded: the result is its diagonals as `solve_banded`
+    takes them, and how many lie below and above the main one.
     """
-    height, width, count = columns.shape
-    down = up = 0
-    for i in range(height):
-        for k in range(count):
-            if rows[i, k] != RESET:
-                r = _row_stencil(rows[i, k], nodes)[0]
-                down, up = max(down, i - r), max(up, r + 3 - i)
+    width, down, up = columns.shape[1], 0, 0
+    for k in range(len(rows)):
+        if rows[k] != RESET:
+            r = _row_stencil(rows[k], nodes)[0]
+            down, up = max(down, origins[k] - r), max(up, r + 3 - origins[k])
     below, above = (down + 1) * width - 1, (up + 1) * width - 1
-    band = np.zeros((height * width, below + above + 1))
-    for i in range(height):
-        for k in range(count):
-            if rows[i, k] == RESET:
-                continue
-            r, u = _row_stencil(rows[i, k], nodes)
-            for j in range(width):
-                c, w = _column_stencil(columns[i, j, k], width)
-                for a in range(4):
-                    for b in range(4):
-                        to = (r + a) * width + c + b
-                        band[to, above + i * width + j - to] += weights[i, j, k] * u[a] * w[b]
+    band = np.zeros((len(nodes) * width, below + above + 1))
+    for k in range(len(rows)):
+        if rows[k] == RESET:
+            continue
+        r, u = _row_stencil(rows[k], nodes)
+        for j in range(width):
+            c, w = _column_stencil(columns[k, j], width)
+            for a in range(4):
+                for b in range(4):
+                    to = (r + a) * width + c + b
+                    band[to, above + origins[k] * width + j - to] += weights[k, j] * u[a] * w[b]
     return band.T, below, above

@@ -2,7 +2,8 @@
 
 The unknown is `utility`, the log of lifetime utility over this year's consumption. The paper's
 recursion for the price-consumption ratio is the same equation, but divides by zero at an IES or a
-risk aversion of one. Arrays run over beliefs (i, j) and next year's outcomes (k).
+risk aversion of one. This year's arrays run over beliefs (i, j), and next year's over
+outcomes (k, j); see `Transitions`.
 """
 
 import numpy as np
@@ -11,26 +12,23 @@ from riskpremia.arrays import Array
 from riskpremia.disasters.calibration import Calibration
 from riskpremia.disasters.chain import Transitions
 
-
-def log_expectation(log_terms: Array) -> tuple[Array, Array]:
-    """The log of the sum over k of exp(`log_terms`), and each term's share. It cannot overflow."""
-    peak = log_terms.max(axis=-1, keepdims=True)
-    shares = np.exp(log_terms - peak)
-    total = shares.sum(axis=-1, keepdims=True)
-    shares /= total
-    return (peak + np.log(total))[..., 0], shares
+_SMALL_POWER = 1e-3  # dividing by less loses digits
 
 
 def certainty_equivalent(
     model: Calibration, moves: Transitions, utility: Array
 ) -> tuple[Array, Array]:
     """The log certainty equivalent of next year's utility, and the risk-adjusted probabilities."""
-    outcome, power = moves.growth + utility, 1 - model.risk_aversion
-    level, shares = log_expectation(moves.log_weight + power * outcome)
-    if abs(power) > 1e-3:
+
+    def at(power: float) -> tuple[Array, Array]:
+        level, shares = moves.log_total(moves.log_prior + moves.log_moment(power) + power * utility)
         return level / power, shares
-    # Dividing by a tiny power loses digits. The trapezoid rule for the same quantity does not.
-    return np.vecdot((np.exp(moves.log_weight) + shares) / 2, outcome), shares
+
+    if abs(power := 1 - model.risk_aversion) > _SMALL_POWER:
+        return at(power)
+    # Both are smooth in the power, so interpolate across zero.
+    below, above, weight = at(-_SMALL_POWER), at(_SMALL_POWER), (1 + power / _SMALL_POWER) / 2
+    return below[0] + weight * (above[0] - below[0]), below[1] + weight * (above[1] - below[1])
 
 
 def aggregate(model: Calibration, equivalent: Array) -> tuple[Array, Array]:
@@ -51,12 +49,17 @@ def log_state_prices(
     model: Calibration, moves: Transitions, utility: Array, equivalent: Array
 ) -> Array:
     """The log of each outcome's probability times the stochastic discount factor (2.12)."""
-    news = (1 / model.ies - model.risk_aversion) * (utility - equivalent[..., None])
-    discount = np.log(model.discount_factor) - model.risk_aversion * moves.growth
-    return moves.log_weight + discount + news
+    news = (1 / model.ies - model.risk_aversion) * (utility - moves.by_outcome(equivalent))
+    discount = np.log(model.discount_factor) + moves.log_moment(-model.risk_aversion)
+    return moves.log_prior + discount + news
 
 
-def log_dividend_growth(model: Calibration, growth: Array) -> Array:
-    """The log of expected dividend growth, given consumption growth (2.14)."""
+def log_growth(moves: Transitions, exposure: float, risk_aversion: float) -> Array:
+    """The log of E[exp(`exposure` growth)] in each outcome, as weighed at this risk aversion."""
+    return moves.log_moment(exposure - risk_aversion) - moves.log_moment(-risk_aversion)
+
+
+def log_dividend_growth(model: Calibration, moves: Transitions, risk_aversion: float) -> Array:
+    """The same for dividends (2.14)."""
     drift, shock = model.dividend_terms
-    return model.leverage * growth + drift + shock**2 / 2
+    return log_growth(moves, model.leverage, risk_aversion) + drift + shock**2 / 2

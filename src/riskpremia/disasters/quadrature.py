@@ -43,6 +43,6 @@ class Quadrature:
         half = np.diff(edges)[..., None] / 2
         score = edges[:, :-1, None] + half * (1 + _POINTS)
         with np.errstate(divide="ignore"):
-            log_weight = (np.log(half * _WEIGHTS) - score**2 / 2).reshape(len(mean), -1)
+            log_weight = (np.log(half) + np.log(_WEIGHTS) - score**2 / 2).reshape(len(mean), -1)
         log_weight -= np.log(np.exp(log_weight).sum(axis=1, keepdims=True))
         return mean[:, None] + sd * score.reshape(len(mean), -1), log_weight

@@ -13,8 +13,7 @@ import pandas as pd
 from riskpremia.arrays import Array
 from riskpremia.disasters import accuracy, existence, solver
 from riskpremia.disasters.calibration import Calibration, Variant
-from riskpremia.disasters.chain import build_chain, first_grids
-from riskpremia.disasters.grid import Grid
+from riskpremia.disasters.chain import Chain, build_chain, first_grids
 from riskpremia.disasters.price_functions import PriceFunctions
 from riskpremia.disasters.quadrature import Quadrature
 from riskpremia.disasters.solver import Unbounded, Unconverged
@@ -30,7 +29,7 @@ def solve_functions(
     model: Calibration, variant: Variant, resolution: float
 ) -> tuple[PriceFunctions, pd.DataFrame]:
     """Prices and their Euler errors; raises `Unbounded` for infinite utility, or `Unconverged`."""
-    now, most_rows = _first_round(model, variant, resolution), round(_MOST_ROWS * resolution)
+    now, chain = _first_round(model, variant, resolution)
     # Where discount factors span many orders of magnitude, a larger error is accepted.
     span = _sensitivity(model) * np.ptp(now.equivalent[1])
     aim = _AIM * np.clip(span / 4, 1, 5) / resolution**4
@@ -44,26 +43,31 @@ def solve_functions(
             # A sum that truly diverges shows on the last grid; elsewhere the grid is at fault.
             spurious = now.unpriced is not None and not now.unpriced.any()
             if (measured["largest"] < limit).all() and not spurious:
-                return now, measured
+                expected = solver.expected_returns(model, chain, now.price_dividend)
+                return replace(now, expected_return=expected), measured
             aim, width, misses = aim / 2, width + width // 4, misses + 1
         if not rounds_left or misses > _MOST_MISSES or not np.isfinite(worst):
             break
         grids = tuple(
-            replace(grid.refined(error / aim, most_rows), width=width)
+            replace(grid.refined(error / aim, round(_MOST_ROWS * resolution)), width=width)
             for grid, error in zip(now.grids, errors, strict=True)
         )
         end = now.grids[-1].across(now.utility[-1], grids[-1].severity, grids[-1].chance)
-        now, _ = _round(model, variant, now.rule, grids, (now.utility[0].item(), end))
+        chain = build_chain(model, variant, now.rule, grids)
+        now, _ = _round(model, variant, now.rule, chain, (now.utility[0].item(), end))
     raise Unconverged
 
 
-def _first_round(model: Calibration, variant: Variant, resolution: float) -> PriceFunctions:
+def _first_round(
+    model: Calibration, variant: Variant, resolution: float
+) -> tuple[PriceFunctions, Chain]:
     """A coarse solution, whose integrals reach as far into the lower tail as prices do."""
     for extra in _EXTRAS[1:] if model.severity_floor is None else _EXTRAS:
         rule = Quadrature(resolution, extra)
-        trial, tail = _round(model, variant, rule, first_grids(model, variant, rule), None)
+        chain = build_chain(model, variant, rule, first_grids(model, variant, rule))
+        trial, tail = _round(model, variant, rule, chain, None)
         if tail < _TAIL_SHARE:
-            return trial
+            return trial, chain
     raise Unconverged
 
 
@@ -71,11 +75,10 @@ def _round(
     model: Calibration,
     variant: Variant,
     rule: Quadrature,
-    grids: tuple[Grid, ...],
+    chain: Chain,
     guess: tuple[float, Array] | None,
 ) -> tuple[PriceFunctions, float]:
-    """The solution on `grids`, and the share of a bond's price that is due to the far tail."""
-    chain = build_chain(model, variant, rule, grids)
+    """The solution on `chain`, and the share of a bond's price that is due to the far tail."""
     prices = solver.solve_utility(model, chain, guess)
     equity: list[Array] = []
     unpriced = None
@@ -84,11 +87,10 @@ def _round(
             equity = solver.solve_equity(model, chain, prices)
         except Unbounded as failure:
             unpriced = failure.rows
-    expected = solver.expected_returns(model, chain, equity) if equity else []
-    known = prices.utility, prices.equivalent, prices.riskfree, equity, expected
-    growth, weights = chain.moves[0].growth, prices.state_prices[0]
+    known = prices.utility, prices.equivalent, prices.riskfree, equity
+    growth, weights = chain.moves[0].growth, prices.state_prices[0][:, 0]
     tail = weights[growth < growth.min() + 0.04 * np.ptp(growth)].sum() / weights.sum()
-    return PriceFunctions(rule, grids, *known, unpriced), float(tail)
+    return PriceFunctions(rule, chain.grids, *known, [], unpriced), float(tail)
 
 
 def _errors(model: Calibration, now: PriceFunctions) -> list[Array]:

@@ -29,7 +29,7 @@ _ROUGH = 0.2  # a step this small ends the work on such a chain
 _LOG_RATIO_LIMIT = 16.0  # a price of many million years' payouts counts as infinite
 
 Recursion = Callable[[int, Array], tuple[Array, Array]]
-"""From a stage and next year's values (i, j, k): this year's (i, j) and their derivatives."""
+"""From a stage and next year's values (k, j): this year's (i, j) and their derivatives."""
 
 
 class Unbounded(Exception):
@@ -47,7 +47,7 @@ class Unconverged(Exception):
 @dataclass(frozen=True)
 class Prices:
     """For each stage of a chain: utility, the logs of its certainty equivalent and of the gross
-    risk-free rate, and the state prices (i, j, k)."""
+    risk-free rate, and the state prices (k, j)."""
 
     utility: list[Array]
     equivalent: list[Array]
@@ -67,18 +67,20 @@ def newton_step(
     The step begins from the values at the `start` and on the last grid (`end`).
     """
     last, moves = len(chain.grids), chain.moves[-1]
-    image, slopes = recursion(last, moves.following((end,), (start,))[0])
-    band, below, above = banded_jacobian(slopes, moves.reached.severity, moves.rows, moves.columns)
+    image, slopes = recursion(last, moves.following(end, start))
+    band, below, above = banded_jacobian(
+        slopes, moves.origins, moves.reached.severity, moves.rows, moves.columns
+    )
     band[above] -= 1
-    through_start = np.vecdot(slopes, (moves.rows == RESET)[:, None, :].astype(float))
+    through_start = moves.total(slopes * (moves.rows == RESET)[:, None])
     sides = np.column_stack([(end - image).ravel(), -through_start.ravel()])
     solved = solve_banded((below, above), band, sides, check_finite=False)
     change, response = solved.T.reshape(2, *end.shape).copy()
     stages = [(end + np.clip(change, *limits), response)]
     for stage in reversed(range(last)):
-        following, responding = chain.moves[stage].following(stages[-1], (start, 1.0))
-        image, slopes = recursion(stage, following)
-        stages.append((image, np.vecdot(slopes, responding)))
+        moves, (image, response) = chain.moves[stage], stages[-1]
+        image, slopes = recursion(stage, moves.following(image, start))
+        stages.append((image, moves.total(slopes * moves.following(response, 1.0))))
     image, response = stages[-1]
     shift = np.clip((image - start) / (1 - response), *limits).item()
     return [image + shift * response for image, response in reversed(stages)]
@@ -92,7 +94,7 @@ def solve_utility(
     `guess` is utility at the start and on the last grid. By default shortened chains give it.
     """
     if guess is None:
-        guess = 0.0, np.zeros(chain.moves[-1].columns.shape[:2])
+        guess = 0.0, np.zeros((len(chain.grids[-1].severity), chain.grids[-1].width))
         with suppress(Unbounded, Unconverged):  # only the whole chain can tell
             for years in sorted({math.ceil(len(chain.grids) / times) for times in _SHORTER}):
                 steps = _steps(model, chain.shortened(years), *guess)
@@ -114,7 +116,7 @@ def _steps(
     def recursion(stage: int, following: Array) -> tuple[Array, Array]:
         equivalent, shares = preferences.certainty_equivalent(model, chain.moves[stage], following)
         utility, slope = preferences.aggregate(model, equivalent)
-        shares *= slope[..., None]
+        shares *= chain.moves[stage].by_outcome(slope)
         return utility, shares
 
     # A long step towards higher prices could be mistaken for a price that does not exist.
@@ -142,7 +144,7 @@ def prices_at(model: Calibration, chain: Chain, utility: list[Array]) -> Prices:
         equivalents.append(equivalent)
         logs = preferences.log_state_prices(model, moves, following, equivalent)
         state_prices.append(np.exp(logs, out=logs))
-        rates.append(-np.log(state_prices[-1].sum(axis=-1)))
+        rates.append(-np.log(moves.total(state_prices[-1])))
     return Prices(utility, equivalents, rates, state_prices)
 
 
@@ -154,9 +156,10 @@ def solve_equity(model: Calibration, chain: Chain, prices: Prices) -> list[Array
     """
 
     def recursion(stage: int, following: Array) -> tuple[Array, Array]:
-        growth = preferences.log_dividend_growth(model, chain.moves[stage].growth)
+        moves = chain.moves[stage]
+        growth = preferences.log_dividend_growth(model, moves, model.risk_aversion)
         payoff = prices.state_prices[stage] * np.exp(growth)
-        return np.vecdot(payoff, 1 + following), payoff
+        return moves.total(payoff * (1 + following)), payoff
 
     ratios = newton_step(chain, recursion, 0.0, np.zeros_like(prices.riskfree[-1]))
     beyond = [~((ratio > 0) & (ratio < np.exp(_LOG_RATIO_LIMIT))) for ratio in ratios]
@@ -168,11 +171,10 @@ def solve_equity(model: Calibration, chain: Chain, prices: Prices) -> list[Array
 def expected_returns(model: Calibration, chain: Chain, equity: list[Array]) -> list[Array]:
     """The log of the gross return on equity that agents expect, given its log price."""
     ratios, returns = [np.exp(each) for each in equity], []
-    for stage, moves in enumerate(chain.moves):
-        payoff = np.exp(moves.log_weight + preferences.log_dividend_growth(model, moves.growth))
-        returns.append(
-            np.log(np.vecdot(payoff, 1 + chain.following(ratios, stage)) / ratios[stage])
-        )
+    for stage, moves in enumerate(chain.moves if equity else ()):
+        growth = moves.log_moment(0) + preferences.log_dividend_growth(model, moves, 0)
+        payoff = np.exp(moves.log_prior + growth) * (1 + chain.following(ratios, stage))
+        returns.append(np.log(moves.total(payoff) / ratios[stage]))
     return returns
 
 
