@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import riskpremia as rp
+from riskpremia import families
 from riskpremia.results import cell_text, plain
-from riskpremia.studies import loading
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,10 +31,13 @@ class Toy(rp.Fit):
         return self
 
 
+FAMILY = families.Family(kind="toy", commands=[], sample=None, report=None, load=Toy.from_dict)
+
+
 @pytest.fixture(scope="module", autouse=True)
 def registered():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(loading.KINDS, "toy", f"{__name__}:Toy")
+        patch.setattr(families, "FAMILIES", [*families.FAMILIES, __name__])
         yield
 
 
@@ -65,7 +68,7 @@ def test_a_file_that_an_editor_laid_out_again_still_loads(saved):
         (lambda text: "", "damaged"),
         (lambda text: "[1, 2]", "not a saved riskpremia model"),
         (lambda text: '{"loglikelihood": 1}', "not a saved riskpremia model"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer release"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer release"),
         (lambda text: text.replace('"content"', '"contents"'), "part of the model is missing"),
         (lambda text: text.replace("2.5", "2.6"), "altered"),
         (lambda text: text.replace('"toy"', '"affine"'), "altered"),
@@ -80,7 +83,7 @@ def test_each_fault_in_a_file_is_named(saved, spoil, message):
 def test_missing_file_and_unknown_kind(saved, monkeypatch):
     with pytest.raises(rp.ModelFileError, match="Cannot read"):
         rp.load(saved.with_name("absent.json"))
-    monkeypatch.delitem(loading.KINDS, "toy")
+    monkeypatch.setattr(families, "FAMILIES", families.FAMILIES[:-1])
     with pytest.raises(rp.ModelFileError, match="Upgrade"):
         rp.load(saved)
 

@@ -1,25 +1,28 @@
 """What every fitted model shares: a summary that prints well, and a plain saved form."""
 
+import copy
 import hashlib
 import html
 import json
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from datetime import date, datetime, time
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Protocol, Self, runtime_checkable
 
 import numpy as np
 import pandas as pd
 
 from riskpremia.errors import ModelFileError
+from riskpremia.families import family_of
 from riskpremia.files import write_atomically
+from riskpremia.immutable import Immutable
 
 FORMAT = "riskpremia model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,7 +54,7 @@ class Summary:
         return "\n".join([*blocks, *(f"<p>{html.escape(note)}</p>" for note in self.notes)])
 
 
-class Summarized(ABC):
+class Summarized(Immutable, ABC):
     """A result that shows as its summary. A dataclass of this kind needs `repr=False`."""
 
     @abstractmethod
@@ -65,14 +68,55 @@ class Summarized(ABC):
         return self.summary()._repr_html_()
 
 
+@dataclass(frozen=True)
+class Description:
+    """What a fit says of itself, for a report that several models share.
+
+    Attributes
+    ----------
+    name, title
+        The model as `--model` names it, and as a reader would.
+    method
+        A paragraph on how it works and was estimated, with credit to its authors.
+    cautions
+        What a reader must know of this estimate before quoting it.
+    facts
+        Further entries of summary.json.
+    """
+
+    name: str
+    title: str
+    method: str = ""
+    cautions: Sequence[str] = ()
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+
+@runtime_checkable
+class Dataset(Protocol):
+    """Dated data, such as a `Curve`."""
+
+    def between(self, start: Any = None, end: Any = None) -> Self: ...
+
+    @property
+    def source(self) -> Any: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Fit(Summarized):
     """A model with its parameters and its data. Immutable.
 
-    Declare a subclass as `@dataclass(frozen=True, eq=False, repr=False)`, and list its `kind` in
-    `riskpremia.studies.loading`.
+    Declare a subclass as `@dataclass(frozen=True, eq=False, repr=False)`, with the `kind` of its
+    record in `riskpremia.families`.
+
+    Attributes
+    ----------
+    report_options
+        The options that shaped its last report, such as the title. They are saved with it.
     """
 
     kind: ClassVar[str]
+
+    report_options: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
@@ -87,9 +131,52 @@ class Fit(Summarized):
     def update(self, new_data: Any) -> Self:
         """The same parameters on newer data. Earlier filtered values do not move."""
 
+    @property
+    def description(self) -> Description:
+        """What the fit says of itself in a report."""
+        describe = family_of(self).describe
+        return describe(self) if describe else Description(self.kind, self.summary().title)
+
+    @property
+    def datasets(self) -> dict[str, Any]:
+        """The data that the fit holds, by the name of their field.
+
+        `update` takes the first by position, and any others by these names.
+        """
+        held = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {name: data for name, data in held.items() if isinstance(data, Dataset)}
+
+    @property
+    def main_data(self) -> Any:
+        """The first of `datasets`, whose `dates` are the fit's."""
+        return next(iter(self.datasets.values()))
+
+    def continued(self, datasets: Mapping[str, Any]) -> Self:
+        """`update`, with newer data under the names of `datasets`. Other names are ignored."""
+        first, *others = self.datasets
+        named = {name: datasets[name] for name in others if datasets.get(name) is not None}
+        return self.update(datasets[first], **named)
+
+    def until(self, end: str | date) -> Self:
+        """The same parameters on the data up to a date.
+
+        Parameters
+        ----------
+        end
+            The last date to keep. A year, a quarter or a month counts whole.
+        """
+        return replace(self, **{name: d.between(None, end) for name, d in self.datasets.items()})
+
+    def remembering(self, **options: Any) -> Self:
+        """The same fit, with further `report_options`."""
+        fit = copy.copy(self)  # unlike `replace`, this keeps what has been computed
+        vars(fit)["report_options"] = {**self.report_options, **options}
+        return fit
+
     def to_json(self) -> str:
         """The text that `save` writes."""
-        content = json.dumps(plain(self.to_dict()), allow_nan=False, separators=(",", ":"))
+        saved = {**self.to_dict(), "report_options": self.report_options}
+        content = json.dumps(plain(saved), allow_nan=False, separators=(",", ":"))
         header = {
             "format": FORMAT,
             "version": FORMAT_VERSION,
@@ -105,8 +192,8 @@ class Fit(Summarized):
         write_atomically(Path(path).expanduser(), self.to_json())
 
 
-def read_saved(path: str | Path) -> tuple[str, dict[str, Any]]:
-    """The kind and the content of a saved model, once its version and checksum are checked."""
+def read_saved(path: str | Path) -> tuple[int, str, dict[str, Any]]:
+    """The format version, the kind and the content of a saved model, once they are checked."""
     remedy = "Restore it from a copy, or estimate the model again."
     try:
         saved = json.loads(Path(path).expanduser().read_bytes())
@@ -129,13 +216,14 @@ def read_saved(path: str | Path) -> tuple[str, dict[str, Any]]:
             f"{path} comes from a newer release: it has format version {written}, and this "
             f"release reads version {FORMAT_VERSION}. Upgrade riskpremia."
         )
-    if written != FORMAT_VERSION or not isinstance(kind, str) or not isinstance(content, dict):
+    known = written in range(1, FORMAT_VERSION + 1)
+    if not known or not isinstance(kind, str) or not isinstance(content, dict):
         raise ModelFileError(f"{path} is damaged: part of the model is missing. {remedy}")
     if saved.get("checksum") != _checksum(kind, json.dumps(content)):
         raise ModelFileError(
             f"{path} was altered after it was saved: its checksum does not match. {remedy}"
         )
-    return kind, content
+    return saved["version"], kind, content
 
 
 def _checksum(kind: str, content: str) -> str:
@@ -172,7 +260,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, Path | pd.Period):
         return str(value)
     if is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+        return {each.name: plain(getattr(value, each.name)) for each in fields(value)}
     raise TypeError(f"{type(value).__name__} has no JSON form")
 
 

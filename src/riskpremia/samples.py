@@ -3,25 +3,21 @@
 These are the data that each command's `--sample` runs on.
 """
 
-from collections.abc import Callable
-from pkgutil import resolve_name
-from typing import Any
+from inspect import unwrap
 
-# Only the family asked for is imported.
-_SAMPLES: dict[str, str] = {
-    "valuation": "riskpremia.valuation.sample:valuation",
-    "hidden": "riskpremia.bonds.hidden.sample:sample",
-    "termpremium": "riskpremia.bonds.affine.sample:sample",
-    "rstar": "riskpremia.rstar.sample:simulate_sample",
-    "disasters": "riskpremia.disasters.sample:simulate_sample",
-}
+from riskpremia.families import Hook, families
 
 
-def __getattr__(name: str) -> Callable[..., Any]:
-    if name not in _SAMPLES:
-        raise AttributeError(f"There is no sample {name!r}. Choose from {', '.join(_SAMPLES)}.")
-    return resolve_name(_SAMPLES[name])
+def _samples() -> dict[str, Hook]:
+    """Of the models that share a command, the first listed gives its sample."""
+    return {each.commands[0].__name__: each.sample for each in reversed(families().values())}
+
+
+def __getattr__(name: str) -> Hook:
+    if name not in _samples():
+        raise AttributeError(f"There is no sample {name!r}. Choose from {', '.join(__dir__())}.")
+    return unwrap(_samples()[name])
 
 
 def __dir__() -> list[str]:
-    return list(_SAMPLES)
+    return sorted(_samples())

@@ -8,7 +8,6 @@ from rich.console import Console
 
 import riskpremia as rp
 from riskpremia.cli import outputs
-from riskpremia.cli.app import COMMANDS
 
 
 def test_help_imports_no_heavy_library():
@@ -17,7 +16,7 @@ def test_help_imports_no_heavy_library():
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"numpy", "pandas", "numba", "altair", "scipy"}
-    assert all(name in done.stdout for name in COMMANDS)
+    assert all(name in done.stdout for name in ("termpremium", "disasters", "update", "inspect"))
 
 
 def test_version(command, capsys):

@@ -6,9 +6,7 @@ from pathlib import Path
 import pytest
 
 import riskpremia as rp
-from riskpremia.report.families import tracked
-from riskpremia.studies.loading import KINDS
-from riskpremia.studies.updating import with_news
+from riskpremia.studies.updating import tracked, with_news
 
 FOLDER = Path(__file__).parent / "format_1"
 LAST_VALUE_WHEN_SAVED = {
@@ -20,7 +18,7 @@ LAST_VALUE_WHEN_SAVED = {
 }
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", LAST_VALUE_WHEN_SAVED)
 def test_a_file_of_the_first_format_loads_saves_and_reports_an_update(kind, tmp_path):
     fit = rp.load(FOLDER / f"{kind}.json")
     assert tracked(fit).iloc[-1, 0] == pytest.approx(LAST_VALUE_WHEN_SAVED[kind], abs=1e-5)
@@ -32,7 +30,7 @@ def test_a_file_of_the_first_format_loads_saves_and_reports_an_update(kind, tmp_
     assert tracked(rp.load(tmp_path / "model.json")).equals(tracked(fit))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", LAST_VALUE_WHEN_SAVED)
 def test_a_tool_that_sorts_keys_and_drops_point_zero_changes_nothing(kind, tmp_path):
     def number(text):
         return int(text[:-2]) if text.endswith(".0") else float(text)

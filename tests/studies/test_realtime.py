@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import riskpremia as rp
-from riskpremia.bonds.forecasts import forecast_accuracy
 from riskpremia.estimation.regression import regress
+from riskpremia.studies.forecasts import forecast_accuracy
 
 CUT = pd.Timestamp("2014-08-31")
 

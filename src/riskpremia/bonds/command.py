@@ -83,6 +83,7 @@ def termpremium(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     floor: Floor = None,
+    title: options.Title = None,
     out: options.Out = None,
     export: options.Export = None,
     quiet: options.Quiet = False,
@@ -99,7 +100,6 @@ def termpremium(
         raise OptionError("The ACM model has no measurement errors. Leave out --exact.")
 
     import riskpremia as rp
-    from riskpremia.bonds.report.page import report
     from riskpremia.bonds.report.studies import with_comparison, with_real_time
     from riskpremia.cli.outputs import delivery, warn
     from riskpremia.data.maturities import parse_maturities
@@ -117,7 +117,7 @@ def termpremium(
     }
     family = rp.ACMModel if name == "acm" else rp.AffineModel
     estimator: Any = family(**{key: value for key, value in settings.items() if value is not None})
-    with delivery("termpremium", out, export, quiet, inputs.paths) as deliver:
+    with delivery("termpremium", out, export, quiet, inputs.paths, title=title) as deliver:
         truth = rp.samples.termpremium(seed) if sample else None
         curve, surveys = _load(name, inputs, truth, start, end)
         anchors = {} if surveys is None else {"surveys": surveys}
@@ -126,7 +126,7 @@ def termpremium(
             warn(f"Left out, with too few forecasts in the dates estimated on: {unused}.")
         work: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
         draws = fit.bootstrap(bootstrap, **work) if bootstrap else None
-        result = report(fit, bootstrap=draws, truth=truth, floor=floor or 0.0)
+        result = rp.make_report(fit, bootstrap=draws, truth=truth, floor=floor)
         if compare:
             fullest = _model_name(None, inputs)
             comparison = rp.compare(

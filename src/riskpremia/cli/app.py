@@ -3,22 +3,14 @@
 import atexit
 import gc
 import sys
-from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
 from riskpremia import errors
-
-COMMANDS: dict[str, str] = {
-    "termpremium": "riskpremia.bonds.command:termpremium",
-    "hidden": "riskpremia.bonds.hidden.command:hidden",
-    "rstar": "riskpremia.rstar.command:rstar",
-    "valuation": "riskpremia.valuation.command:valuation",
-    "disasters": "riskpremia.disasters.command:disasters",
-    "update": "riskpremia.cli.update:update",
-    "inspect": "riskpremia.cli.inspect:inspect",
-}
+from riskpremia.cli import update
+from riskpremia.cli.inspect import inspect
+from riskpremia.families import families
 
 # The first class that matches gives the code. Usage errors exit with 2, and Ctrl-C with 130.
 EXIT_CODES: dict[type[Exception], int] = {
@@ -31,11 +23,20 @@ EXIT_CODES: dict[type[Exception], int] = {
     Exception: 1,
 }
 
-app = typer.Typer(
-    name="riskpremia", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
-)
-for name, target in COMMANDS.items():
-    app.command(name)(resolve_name(target))
+
+def build_app() -> typer.Typer:
+    """Every family's commands, and then those that serve any family."""
+    app = typer.Typer(
+        name="riskpremia",
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    own = dict.fromkeys(command for family in families().values() for command in family.commands)
+    for command in (*own, update.command(), inspect):
+        app.command()(command)
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -46,7 +47,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool,
@@ -65,7 +65,7 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     try:
-        app(arguments, prog_name="riskpremia")
+        build_app()(arguments, prog_name="riskpremia")
     except (errors.RiskPremiaError, OSError) as error:
         typer.echo(f"Error: {_message(error)}", err=True)
         sys.exit(next(code for kind, code in EXIT_CODES.items() if isinstance(error, kind)))

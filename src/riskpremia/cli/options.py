@@ -17,6 +17,15 @@ Out = Annotated[
         rich_help_panel=OUTPUT,
     ),
 ]
+Title = Annotated[
+    str | None,
+    Option(
+        "--title",
+        metavar="TEXT",
+        help="The report's title. Updates keep it.",
+        rich_help_panel=OUTPUT,
+    ),
+]
 Export = Annotated[
     list[str] | None,
     Option(

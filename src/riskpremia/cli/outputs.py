@@ -13,6 +13,7 @@ from rich.table import Table
 from riskpremia.errors import OptionError
 from riskpremia.progress import listen
 from riskpremia.report.document import Report, export_formats
+from riskpremia.report.families import titled
 from riskpremia.report.moves import CHANGES
 from riskpremia.report.page import Page
 
@@ -26,6 +27,7 @@ def delivery(
     export: list[str] | None,
     quiet: bool,
     inputs: Iterable[Path | None] = (),
+    title: str | None = None,
 ) -> Iterator[Callable[[Report], None]]:
     """Surround a command's work, and give it the function that delivers its report.
 
@@ -39,6 +41,7 @@ def delivery(
     delivered: list[Report] = []
 
     def deliver(report: Report) -> None:
+        report = titled(report, title)
         _check_spares(read, folder, report.attachments)
         report.write(folder, formats)
         delivered.append(report)

@@ -1,24 +1,23 @@
 """`riskpremia update`: a saved model on new data, with its parameters frozen."""
 
-from dataclasses import dataclass, replace
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from riskpremia.bonds.command import Floor
 from riskpremia.cli import options
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
 from riskpremia.cli.options import DATA, OUTPUT
-from riskpremia.data.choices import Compounding
-from riskpremia.errors import DataError, OptionError, StaleDataError
+from riskpremia.errors import OptionError, StaleDataError
+from riskpremia.families import Family, families, family_of
 
 if TYPE_CHECKING:
-    from riskpremia.data.curve import Curve
-    from riskpremia.data.surveys import Surveys
-
-_TERM_PREMIUM = ("affine", "acm")
+    from riskpremia.results import Fit
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,6 @@ class UpdateInputs(SurveyInputs):
     maturities: Annotated[str | None, Option("--maturities", hidden=True)] = None
 
 
-@with_inputs
 def update(
     model: Annotated[Path, Argument(metavar="MODEL.json", help="A saved model.")],
     inputs: UpdateInputs,
@@ -61,11 +59,12 @@ def update(
             rich_help_panel=OUTPUT,
         ),
     ] = None,
-    floor: Floor = None,
     seed: options.Seed = 0,
+    title: options.Title = None,
     out: options.Out = None,
     export: options.Export = None,
     quiet: options.Quiet = False,
+    **own: Any,
 ) -> None:
     """Apply a saved model to new data, and say what moved. Nothing is estimated again."""
     if inputs.maturities:
@@ -81,127 +80,60 @@ def update(
     with delivery("update", out, export, quiet, inputs.paths) as deliver:
         saved = rp.load(model)
         before = saved if previous is None else rp.load(previous)
-        if floor is not None and saved.kind not in _TERM_PREMIUM:
-            raise OptionError("--floor is for term premium models. Leave it out.")
-        extras: dict[str, Any] = {} if floor is None else {"floor": floor}
-        if saved.kind == "present_value":
-            extras["checks"] = False
-        if sample:
-            fit, truth = _on_sample(saved, seed, end)
-            extras |= truth
-        elif previous and not (inputs.paths or inputs.data):
+        family, simulated = family_of(saved), saved.main_data.source.simulated
+        reading, shaping = _split(own, family)
+        if sample and not simulated:
+            raise OptionError(
+                "This model holds real data, which --sample cannot continue. Give files."
+            )
+        truth = family.sample(seed) if sample else None
+        if truth is not None:
+            new = {name: getattr(truth, name).between(None, end) for name in saved.datasets}
+            fit = saved.continued(new)
+        elif previous and not (inputs.paths or inputs.data or reading):
             fit = saved
+        elif simulated:
+            raise OptionError("This model holds simulated data. Continue it with --sample.")
         else:
-            fit = _on_new_data(saved, inputs, end)
-        if (last := _data(fit).dates[-1]) > span(None, end)[1]:
+            fit = family.update(saved, inputs, end, **reading)
+        if (last := fit.main_data.dates[-1]) > span(None, end)[1]:
             raise OptionError(f"The model already runs to {last:%Y-%m-%d}. Give a later --end.")
         stale = _staleness(fit, end, max_age)
-        deliver(with_news(rp.make_report(fit, **extras), before, since=since, stale=stale))
+        report = rp.make_report(fit, title=title, **family.update_report(truth), **shaping)
+        deliver(with_news(report, before, since=since, stale=stale))
     for sentence in stale if quiet else ():
         warn(sentence)
 
 
-def _on_sample(saved: Any, seed: int, end: str | None) -> tuple[Any, dict[str, Any]]:
-    """The fit on more of the simulated data, and the option that shows its report the truth."""
-    import riskpremia as rp
-
-    if not _data(saved).source.simulated:
-        raise OptionError("This model holds real data, which --sample cannot continue. Give files.")
-    names = {"affine": "termpremium", "acm": "termpremium", "present_value": "valuation"}
-    sample = getattr(rp.samples, names.get(saved.kind, saved.kind))(seed)
-    new = [_data(sample).between(None, end)]
-    if getattr(saved, "surveys", None) is not None:
-        new.append(sample.surveys.between(None, end))
-    if saved.kind == "present_value":
-        return saved.update(*new), {"sample": sample}
-    return saved.update(*new), {"truth": sample.truth if saved.kind == "rstar" else sample}
+def command() -> Callable[..., None]:
+    """`update` as Typer should see it: with every family's `update_options` in place of `**own`."""
+    offered = {n: o for family in families().values() for n, o in family.update_options.items()}
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in offered.items()
+    ]
+    *shared, _ = inspect.signature(update).parameters.values()
+    shown: Any = functools.update_wrapper(functools.partial(update), update)
+    shown.__signature__ = inspect.Signature([*shared, *added])
+    return with_inputs(shown)
 
 
-def _on_new_data(saved: Any, inputs: SurveyInputs, end: str | None) -> Any:
-    if _data(saved).source.simulated:
-        raise OptionError("This model holds simulated data. Continue it with --sample.")
-    held = getattr(saved, "surveys", None)
-    if held is None and inputs.survey_files:
-        raise OptionError("This model reads no surveys. Leave out --surveys.")
-    if saved.kind == "present_value":
-        from riskpremia.valuation.command import reread
-
-        if not inputs.files:
-            raise OptionError("No new data were given. Name the files after the model.")
-        layout = {name: getattr(inputs, name) for name in ("sheet", "date_column", "date_order")}
-        if inputs != UpdateInputs(files=inputs.files, **layout):
-            raise OptionError(
-                "A valuation remembers its columns. Give only --sheet, --date-column and "
-                "--date-order."
-            )
-        return saved.update(reread(saved, inputs.files, end=end, **layout))
-    curve = _own_curve(saved.curve, inputs) if inputs.files else _us_curve(saved, inputs.data)
-    if held is None:
-        return saved.update(curve.between(None, end))
-    return saved.update(curve.between(None, end), _surveys(held, inputs, end))
+def _split(own: dict[str, Any], family: Family) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The family's own options that were given: those for reading data, and for its report."""
+    given = {name: value for name, value in own.items() if value is not None}
+    if foreign := [name for name in given if name not in family.update_options]:
+        raise OptionError(f"--{foreign[0].replace('_', '-')} is not for this model. Leave it out.")
+    shaping = {*family.remembered, *family.report_options}
+    reading = {name: given.pop(name) for name in list(given) if name not in shaping}
+    return reading, given
 
 
-def _us_curve(saved: Any, data: Path | None) -> "Curve":
-    """The official curve, put together as it was for the model."""
-    from riskpremia.data.sources import us
-
-    held = saved.curve
-    if "feds200628.csv" not in held.source.files:
-        raise OptionError(
-            "This model was estimated on your own yields. Name the new file after the model."
-        )
-    if saved.kind == "acm":
-        return us.acm_curve(data)
-    bills = any(name.upper().startswith("DTB") for name in held.source.files)
-    return us.curve(data, start=held.dates[0], maturities=held.maturities, bills=bills)
-
-
-def _own_curve(held: "Curve", inputs: SurveyInputs) -> "Curve":
-    """Read new files as the model's were read, except where they or the user say otherwise."""
-    was = held.source
-    if was.units != "percent" and not inputs.units:
-        inputs = replace(inputs, units=was.units)  # type: ignore[arg-type]
-    if was.quote == "Svensson parameters":
-        inputs = replace(inputs, maturities=",".join(f"{m:.8f}y" for m in held.maturities))
-    curve = inputs.curve()
-    if (curve.source.quote, curve.source.compounding) == (was.quote, was.compounding):
-        return curve
-    if curve.source.name in (was.name, "Yields from file"):  # no other publisher is recognised
-        quote = inputs.quote or ("par" if was.quote == "par" else None)
-        known = next((word for word in get_args(Compounding) if word == was.compounding), None)
-        curve = replace(inputs, quote=quote, compounding=inputs.compounding or known).curve()
-    if ("par" in curve.source.quote.split()) != ("par" in was.quote.split()):
-        raise DataError(
-            f"The new yields are quoted as {curve.source.quote}, and the model's as {was.quote}, "
-            "so they are another curve. Give the same curve, or estimate the model again."
-        )
-    return curve
-
-
-def _surveys(held: "Surveys", inputs: SurveyInputs, end: str | None) -> "Surveys | None":
-    """The user's new surveys, or else the SPF's if both they and the curve are official."""
-    from riskpremia.data.sources import spf, us
-
-    if inputs.survey_files:
-        return inputs.surveys(end, held.series)
-    if held.source.name != spf.spf_source(()).name or (inputs.files and not inputs.data):
-        return None
-    return us.surveys(inputs.data, series=held.series).between(None, end)
-
-
-def _staleness(fit: Any, end: str | None, max_age: int | None) -> list[str]:
+def _staleness(fit: "Fit", end: str | None, max_age: int | None) -> list[str]:
     from riskpremia.data.dates import span
-    from riskpremia.studies.staleness import lagging, too_old
+    from riskpremia.studies.staleness import too_old
 
-    data, today = _data(fit), min(date.today(), span(None, end)[1].date())
-    if max_age is not None and (old := too_old(data.dates, today, max_age)):
+    today = min(date.today(), span(None, end)[1].date())
+    old = too_old(fit.main_data.dates, today, max_age)
+    if old and max_age is not None:
         raise StaleDataError(f"{old[0]} Fetch newer data, or raise --max-age.")
-    if data.source.simulated:
-        return []
-    notes = too_old(data.dates, today, max_age)
-    return notes + (lagging(data, getattr(fit, "surveys", None)) if hasattr(fit, "curve") else [])
-
-
-def _data(holder: Any) -> Any:
-    """The curve of a bond model's fit or sample, or the prices and payouts of a valuation's."""
-    return holder.curve if hasattr(holder, "curve") else holder.data
+    return [] if fit.main_data.source.simulated else old + family_of(fit).stale(fit)

@@ -1,6 +1,6 @@
 """Where data came from, and what was understood on the way in."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 
@@ -20,6 +20,8 @@ class Source:
         Sentences on anything else that was assumed or converted.
     simulated
         Whether the data were drawn from a model.
+    recipe
+        For official data, the reader and the options that put them together.
     """
 
     name: str = "Data frame"
@@ -29,6 +31,7 @@ class Source:
     compounding: str = "continuous"
     notes: tuple[str, ...] = ()
     simulated: bool = False
+    recipe: dict[str, Any] | None = field(default=None, hash=False)
 
     def noting(self, *notes: str) -> Self:
         """The same source with further notes."""

@@ -91,6 +91,7 @@ def disasters(
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    title: options.Title = None,
     out: options.Out = None,
     export: options.Export = None,
     quiet: options.Quiet = False,
@@ -117,7 +118,9 @@ def disasters(
     model = _model(calibration, settings or [], bounds)
     sweeps = _assignments("--sweep", sweep or [])
 
-    with delivery("disasters", out, export, quiet, [consumption, calibration]) as deliver:
+    with delivery(
+        "disasters", out, export, quiet, [consumption, calibration], title=title
+    ) as deliver:
         levels, truth, source = None, None, {}
         if consumption is not None:
             levels = consumption_data.read_consumption(

@@ -1,32 +1,43 @@
 """From a fit of any family to its report."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
-import pandas as pd
-
+from riskpremia.families import family_of
 from riskpremia.report.document import Report
 from riskpremia.results import Fit
 
-if TYPE_CHECKING:
-    from riskpremia.disasters.study import DisasterStudy
 
-# Each module has `report(fit, **options)` and, where the model can be updated, `tracked(fit)`.
-MODULES: dict[str, str] = {
-    "rstar": "riskpremia.rstar.report.page",
-    "present_value": "riskpremia.valuation.report.page",
-    "disasters": "riskpremia.disasters.report.page",
-    "hidden": "riskpremia.bonds.hidden.report.page",
-    "acm": "riskpremia.bonds.report.page",
-    "affine": "riskpremia.bonds.report.page",
-}
+def make_report(fit: Any, *, title: str | None = None, **options: Any) -> Report:
+    """The report that the fit's command writes; `.write(folder)` saves it.
+
+    Parameters
+    ----------
+    fit
+        A fitted model, or a `DisasterStudy`.
+    title
+        The heading of the page, in place of the one that is made from the data.
+    **options
+        Those of the model's report, which its page in the manual lists. The title, and options
+        that shape the answer, such as `floor`, are saved with the model: its later reports keep
+        them, unless they are given again.
+    """
+    family = family_of(fit)
+    options = {name: value for name, value in options.items() if value is not None}
+    if isinstance(fit, Fit):
+        options = {**fit.report_options, **options}
+        saved_title = options.pop("title", None)
+        title = saved_title if title is None else title
+    report = family.report(fit, **options)
+    if report.fit is not None:
+        kept = {name: options[name] for name in family.remembered if name in options}
+        report = replace(report, fit=report.fit.remembering(**kept))
+    return titled(report, title)
 
 
-def make_report(fit: "Fit | DisasterStudy", **options: Any) -> Report:
-    """The report that the fit's command writes; `.write(folder)` saves it."""
-    return import_module(MODULES[fit.kind]).report(fit, **options)
-
-
-def tracked(fit: Fit) -> pd.DataFrame:
-    """The few filtered series, in percent, whose changes an update reports; the main one first."""
-    return import_module(MODULES[fit.kind]).tracked(fit)
+def titled(report: Report, title: str | None) -> Report:
+    """The report under the user's title, which its model remembers. An empty one is forgotten."""
+    if title is None:
+        return report
+    page = replace(report.page, title=title or report.page.title)
+    return replace(report, page=page, fit=report.fit and report.fit.remembering(title=title))

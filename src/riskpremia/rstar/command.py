@@ -59,6 +59,7 @@ def rstar(
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    title: options.Title = None,
     out: options.Out = None,
     export: options.Export = None,
     quiet: options.Quiet = False,
@@ -74,8 +75,8 @@ def rstar(
     from riskpremia.cli.outputs import delivery
     from riskpremia.data.maturities import in_years
     from riskpremia.data.sources.spf import SERIES
+    from riskpremia.report.families import make_report
     from riskpremia.rstar.model import NaturalRateModel
-    from riskpremia.rstar.report.page import DRAWS, report
     from riskpremia.rstar.sample import simulate_sample
 
     regressors = inputs.years or NaturalRateModel.maturities
@@ -84,7 +85,7 @@ def rstar(
     if model.rule == "fixed" and typed != sorted(typed):
         raise OptionError("--bandwidths go from the shortest yield up. List --maturities so too.")
     work: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
-    with delivery("rstar", out, export, quiet, inputs=inputs.paths) as deliver:
+    with delivery("rstar", out, export, quiet, inputs=inputs.paths, title=title) as deliver:
         known = simulate_sample(seed) if sample else None
         curve = known.curve.between(start, end) if known else _curve(inputs, start, end)
         surveys = known.surveys.between(None, end) if known else inputs.surveys(end, SERIES)
@@ -105,7 +106,7 @@ def rstar(
                 parts["comparison"] = compare_with_affine(fit, curve, affine_bootstrap, **work)
             except DataError as error:
                 omissions.append(str(error))
-        deliver(report(fit, draws=DRAWS if bootstrap is None else bootstrap, **work, **parts))
+        deliver(make_report(fit, draws=bootstrap, **work, **parts))
 
 
 def _curve(inputs: RstarInputs, start: str | None, end: str | None) -> "Curve":

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskpremia.bonds.affine.model import AffineModel
-from riskpremia.bonds.fit import BondFit
-from riskpremia.bonds.forecasts import forecast_accuracy, outlook
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When, span
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import EstimationError, OptionError, RiskPremiaError
 from riskpremia.estimation.replication import replicate
+from riskpremia.families import family_of
 from riskpremia.results import Summarized, Summary
+from riskpremia.studies.forecasts import forecast_accuracy
 
 FIRST_WINDOW = 10  # years, where the sample is at least twice as long
 
@@ -132,7 +131,7 @@ def _estimate_year(
     index: int,
     rng: np.random.Generator,
 ) -> dict[str, Any]:
-    """A year's windows. The affine model searches once, then starts from the month before."""
+    """A year's windows. A model that can start from the month before searches only once."""
     results: dict[str, Any] = {}
     warm: dict[str, pd.Series] = {}
     for month, date in enumerate(blocks[index]):
@@ -143,16 +142,12 @@ def _estimate_year(
         except RiskPremiaError as error:
             results[f"failure {month}"], warm = str(error), {}
             continue
-        if isinstance(fit, BondFit):
-            latest = fit.decompose(fit.headline_maturity).iloc[-1]
-            results[f"outlook {month}"] = outlook(fit)
-            results[f"maturity {month}"] = fit.headline_maturity
-        else:
-            latest = fit.estimates.iloc[-1]
-        results[f"estimate {month}"] = latest.to_numpy(dtype=float)
-        results[f"columns {month}"] = list(latest.index)
-        if isinstance(model, AffineModel):
-            warm = {"start": fit.params}
+        family = family_of(fit)
+        assert family.snapshot is not None
+        kept, warm = family.snapshot(fit), family.warm_start(fit)
+        latest = kept.pop("estimates")
+        kept |= {"estimate": latest.to_numpy(dtype=float), "columns": list(latest.index)}
+        results |= {f"{name} {month}": value for name, value in kept.items()}
     return results
 
 

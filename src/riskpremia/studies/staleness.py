@@ -7,6 +7,7 @@ import pandas as pd
 from riskpremia.data.curve import Curve
 from riskpremia.data.maturities import maturity_label
 from riskpremia.data.surveys import Surveys
+from riskpremia.results import Fit
 
 _FEWEST_DAYS = 14  # the Board publishes its daily curve once a week
 
@@ -22,6 +23,11 @@ def too_old(dates: pd.DatetimeIndex, today: date, days: int | None = None) -> li
     if age <= (usual_age(dates) if days is None else days):
         return []
     return [f"The data are stale: they end on {dates[-1]:%Y-%m-%d}, {age:,} days ago."]
+
+
+def lagging_yields(fit: Fit) -> list[str]:
+    """`lagging`, for a fit whose `datasets` are a "curve" and perhaps "surveys"."""
+    return lagging(fit.datasets["curve"], fit.datasets.get("surveys"))
 
 
 def lagging(curve: Curve, surveys: Surveys | None) -> list[str]:

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
 from riskpremia.data.dates import When
 from riskpremia.errors import DataError, OptionError
+from riskpremia.families import family_of
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import lines
-from riskpremia.report.families import tracked
 from riskpremia.report.moves import CHANGES, changes_table, moved
 from riskpremia.report.page import Block, Section, long_date
 from riskpremia.report.tables import Table
@@ -18,6 +17,13 @@ from riskpremia.results import Fit
 from riskpremia.studies import changes as studies
 
 _UNMOVED = 1e-6  # points; rounding in a saved file is far smaller
+
+
+def tracked(fit: Fit) -> pd.DataFrame:
+    """The few filtered series, in percent, whose changes an update reports; the main one first."""
+    if (headline := family_of(fit).headline) is None:
+        raise OptionError("This model has no dated series. Give one that was estimated on data.")
+    return headline(fit)
 
 
 def changes(fit: Fit, since: When = None) -> pd.DataFrame:
@@ -42,7 +48,7 @@ def revision(previous: Fit, current: Fit) -> pd.DataFrame:
             f"The previous model gives the {before.columns[0]} ({previous.kind}), and this one the "
             f"{after.columns[0]} ({current.kind}). Give two estimates of the same model."
         )
-    between = tracked(_on_data_of(previous, current))
+    between = tracked(previous.continued(current.datasets))
     parts = {
         "previous": before,
         "data": between - before,
@@ -104,14 +110,6 @@ def with_news(
 
 def _since(when: When) -> dict[str, When]:
     return {} if when is None else {f"since {when}": when}
-
-
-def _on_data_of(previous: Any, current: Any) -> Fit:
-    if not hasattr(current, "curve"):
-        return previous.update(current.data)
-    if getattr(previous, "surveys", None) is None:
-        return previous.update(current.curve)
-    return previous.update(current.curve, current.surveys)
 
 
 def _without_changes(section: Section) -> Section:

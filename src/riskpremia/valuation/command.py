@@ -75,6 +75,7 @@ def valuation(
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    title: options.Title = None,
     out: options.Out = None,
     export: options.Export = None,
     quiet: options.Quiet = False,
@@ -115,7 +116,7 @@ def valuation(
     model = PresentValueModel(persistent)
     work: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler}
     columns |= {"by": by, "start": start, "end": end}
-    with delivery("valuation", out, export, quiet, inputs=files) as deliver:
+    with delivery("valuation", out, export, quiet, inputs=files, title=title) as deliver:
         if ranked:
             markets = read_valuations(files, regions=regions, **columns)
             fits = model.fit_each(markets, estimate_end=estimate_end, seed=seed, **work)
@@ -131,6 +132,20 @@ def valuation(
         tests = fit.likelihood_ratio_tests(bootstrap, seed=seed, **work)
         scattered = fit.random_starts(starts, seed=seed, **work) if starts else None
         deliver(report(fit, tests=tests, starts=scattered, sample=known))
+
+
+def on_new_files(
+    fit: "PresentValueFit", given: inputs.SurveyInputs, end: str | None
+) -> "PresentValueFit":
+    """The fit on the files that `riskpremia update` was given."""
+    if not given.files:
+        raise OptionError("No new data were given. Name the files after the model.")
+    layout = {name: getattr(given, name) for name in ("sheet", "date_column", "date_order")}
+    if given != type(given)(files=given.files, **layout):
+        raise OptionError(
+            "A valuation remembers its columns. Give only --sheet, --date-column and --date-order."
+        )
+    return fit.update(reread(fit, given.files, end=end, **layout))
 
 
 def reread(fit: "PresentValueFit", files: Path | list[Path], **options: Any) -> "Valuation":

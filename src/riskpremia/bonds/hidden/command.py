@@ -65,6 +65,7 @@ def hidden(
             rich_help_panel=OUTPUT,
         ),
     ] = None,
+    title: options.Title = None,
     out: options.Out = None,
     export: options.Export = None,
     quiet: options.Quiet = False,
@@ -78,7 +79,6 @@ def hidden(
     import riskpremia as rp
     from riskpremia.bonds.hidden.model import usual_maturities
     from riskpremia.bonds.hidden.population import holding_months
-    from riskpremia.bonds.hidden.report.page import report
     from riskpremia.cli.outputs import delivery
 
     model = rp.HiddenFactorModel(
@@ -86,7 +86,9 @@ def hidden(
     )
     if bond is not None:
         holding_months(bond, 1)
-    with delivery("hidden", out, export, quiet, [*inputs.paths, *(macro or ())]) as deliver:
+    with delivery(
+        "hidden", out, export, quiet, [*inputs.paths, *(macro or ())], title=title
+    ) as deliver:
         truth = rp.samples.hidden(seed) if sample else None
         if truth is None:
             wanted = usual_maturities(model.factors)
@@ -114,7 +116,7 @@ def hidden(
         if bootstrap:
             draws = fit.bootstrap(bootstrap, seed=seed, jobs=jobs, scheduler=scheduler)
         deliver(
-            report(
+            rp.make_report(
                 fit,
                 maturity=bond,
                 bootstrap=draws,

@@ -1,10 +1,11 @@
 """Charts of any fitted bond model. Maturities are years, or forwards such as "5y5y"."""
 
+from typing import Any, TypeGuard
+
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from riskpremia.bonds.affine.fit import AffineFit
 from riskpremia.bonds.dynamics import Maturity, evaluate, segment
 from riskpremia.bonds.fit import SHORT_RATE, BondFit
 from riskpremia.bonds.resampling import BondBootstrap
@@ -83,6 +84,11 @@ def term_premium(
     )
 
 
+def reads_surveys(fit: BondFit) -> TypeGuard[Any]:
+    """Whether the fit has `surveys`, and so a `survey_fit` and `survey_errors`."""
+    return "surveys" in fit.datasets
+
+
 def expected_path(fit: BondFit, years: float = 10) -> alt.LayerChart:
     """The 3-month yield expected from the last date on, beside forward rates and surveys."""
     table = _named(fit.expected_path(years, maturity=BILL), "expected", "Expected")
@@ -90,7 +96,7 @@ def expected_path(fit: BondFit, years: float = 10) -> alt.LayerChart:
     rows, factors = fit.dynamics.yields, fit.factors().to_numpy()[-1]
     near, far = (evaluate(rows(ends), factors) * ends for ends in (starts, starts + BILL))
     table["Forward rate"] = np.append(table["Expected"].iloc[0], (far - near) / BILL)
-    answers = _current_forecasts(fit) if isinstance(fit, AffineFit) and fit.surveys else None
+    answers = _current_forecasts(fit) if reads_surveys(fit) else None
     return lines(
         table,
         title="The expected path of the 3-month yield",
@@ -121,7 +127,7 @@ def fan(
     )
 
 
-def survey_fit(fit: AffineFit) -> alt.ConcatChart:
+def survey_fit(fit: Any) -> alt.ConcatChart:
     """For each survey series, the forecasts beside the model's answer to the same question."""
     panels = []
     for name, rows in fit.survey_fit.set_index("date").groupby("series"):
@@ -157,7 +163,7 @@ def horizon_name(start: float, end: float) -> str:
     return f"{6 * (start + end):.0f} months ahead"
 
 
-def _current_forecasts(fit: AffineFit) -> pd.Series | None:
+def _current_forecasts(fit: Any) -> pd.Series | None:
     """Each series' last forecast, at the middle of its window. Long averages are no points."""
     rows = fit.survey_fit.groupby("series").tail(1)
     age = (fit.curve.dates[-1] - rows["date"]).dt.days / 365.25

@@ -5,40 +5,31 @@ from typing import Any
 
 import pandas as pd
 
-from riskpremia.bonds.affine.fit import AffineFit
 from riskpremia.bonds.fit import BondFit
 from riskpremia.bonds.report import charts
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.bonds.truth import BondSample
 from riskpremia.data.maturities import maturity_label
-from riskpremia.report.page import Block, Section, long_date
+from riskpremia.report.page import Block, Section
 from riskpremia.report.tables import Table
-from riskpremia.studies.staleness import lagging
+from riskpremia.studies.staleness import lagging_yields
 
-_TITLES = {"survey": "Survey-anchored", "yields": "Yields-only", "acm": "ACM"}
 _ERRORS = {"count": "Count", "mean_bp": "Mean error", "rmse_bp": "RMSE"}
 _MOST_ROWS = 12
 _FEW_DRAWS = 100
 
 
-def name(fit: BondFit) -> str:
-    """The model as `--model` names it."""
-    if not isinstance(fit, AffineFit):
-        return "acm"
-    return "yields" if fit.surveys is None else "survey"
-
-
 def title(fit: BondFit) -> str:
     factors = len(fit.factor_names)
-    return f"{_TITLES[name(fit)]} model, {factors} factor{'s' * (factors > 1)}"
+    return f"{fit.description.title}, {factors} factor{'s' * (factors > 1)}"
 
 
 def cautions(
     fit: BondFit, now: pd.Series, near_floor: float | None, bootstrap: BondBootstrap | None
 ) -> list[str]:
     """What a reader must know before quoting the premium `now`."""
-    notes = lagging(fit.curve, fit.surveys if isinstance(fit, AffineFit) else None)
-    if name(fit) == "yields":
+    notes = lagging_yields(fit)
+    if fit.description.name == "yields":
         reach = 50 * (now["term_premium_upper"] - now["term_premium_lower"])
         notes.append(
             "No surveys anchor this estimate, and yields alone say little about where rates are "
@@ -51,11 +42,7 @@ def cautions(
             f"The short rate is near or below {near_floor:g}%. The model knows no floor, so if one "
             "binds there, expected rates are understated and the premium is overstated."
         )
-    if isinstance(fit, AffineFit) and len(fit.convergence.finished) > 1 >= fit.convergence.agreed:
-        notes.append(
-            f"Only {fit.convergence}, so a better one may exist. Try another --seed, or fewer "
-            "--factors."
-        )
+    notes += fit.description.cautions
     if bootstrap is not None and bootstrap.failures:
         notes.append(bootstrap.note)
     if bootstrap is not None and len(bootstrap.draws) < _FEW_DRAWS:
@@ -65,7 +52,7 @@ def cautions(
 
 def latest_surveys(fit: BondFit) -> list[Table]:
     """A table of each series' last forecast, if the model reads surveys."""
-    if not isinstance(fit, AffineFit) or fit.surveys is None:
+    if not charts.reads_surveys(fit):
         return []
     rows = fit.survey_fit.groupby("series").tail(1).set_index("series").sort_values("end")
     table = {
@@ -85,7 +72,7 @@ def fit_section(fit: BondFit, bootstrap: BondBootstrap | None, truth: BondSample
         f"The model misses the observed yields by {rmse:.1f} basis points (RMSE).",
         Table("Yield errors", errors.rename_axis("Maturity"), 1, "Observed less fitted, in bp."),
     ]
-    if isinstance(fit, AffineFit) and fit.surveys is not None:
+    if charts.reads_surveys(fit):
         errors = fit.survey_errors.rename(columns=_ERRORS).rename_axis("Series")
         blocks += [
             charts.survey_fit(fit),
@@ -108,28 +95,6 @@ def fit_section(fit: BondFit, bootstrap: BondBootstrap | None, truth: BondSample
 
 
 def method(fit: BondFit, bootstrap: BondBootstrap | None) -> list[Block]:
-    if isinstance(fit, AffineFit):
-        model = (
-            "A Gaussian no-arbitrage model prices every yield from a few factors, which a Kalman "
-            "filter infers. "
-        )
-        if fit.surveys is not None:
-            model += (
-                "Following Kim and Orphanides (2012) and Kim and Wright (2005), survey forecasts "
-                "of the 3-month yield are noisy readings of the model's expectations. Each enters "
-                "on the day of its release, and each series has its own estimated error. "
-            )
-        dates = "Wednesdays" if fit.curve.frequency == "daily" else "data"
-        model += (
-            f"The parameters are for the {dates} up to {long_date(fit.estimate_end)}, where the "
-            f"log-likelihood is {fit.loglikelihood:,.2f} ({fit.convergence})."
-        )
-    else:
-        model = (
-            "Adrian, Crump and Moench (2013) take the principal components of yields as factors, "
-            "and estimate their dynamics and prices of risk by regressions on month-end data. No "
-            "surveys enter."
-        )
     if fit.convexity == "include":
         definition = "It includes convexity, as the Federal Reserve Board's does."
     else:
@@ -143,7 +108,7 @@ def method(fit: BondFit, bootstrap: BondBootstrap | None) -> list[Block]:
     if fit.covariance is not None and fit.widening > 1.005:
         bands += f" They are widened {fit.widening:.2f} times for the sample's finite length."
     return [
-        model,
+        fit.description.method,
         "The term premium is the fitted yield less the short rate expected on average over the "
         f"bond's life. {definition} Given the parameters, no date uses later data. "
         "Rates are percent a year, continuously compounded.",
@@ -153,7 +118,7 @@ def method(fit: BondFit, bootstrap: BondBootstrap | None) -> list[Block]:
 
 def provenance(fit: BondFit) -> dict[str, dict[str, str]]:
     inputs = {"Yields": fit.curve.describe()}
-    if isinstance(fit, AffineFit) and fit.surveys is not None:
+    if charts.reads_surveys(fit):
         inputs["Surveys"] = fit.surveys.between(*fit.curve.dates[[0, -1]]).describe()
     return inputs
 
@@ -161,7 +126,7 @@ def provenance(fit: BondFit) -> dict[str, dict[str, str]]:
 def summary(fit: BondFit, bootstrap: BondBootstrap | None) -> dict[str, Any]:
     """The model's part of summary.json."""
     facts: dict[str, Any] = {
-        "model": name(fit),
+        "model": fit.description.name,
         "factors": len(fit.factor_names),
         "maturities": fit.curve.maturities,
         "loglikelihood": None,
@@ -169,14 +134,7 @@ def summary(fit: BondFit, bootstrap: BondBootstrap | None) -> dict[str, Any]:
         "standard_errors": (bootstrap or fit).standard_errors,
         "yield_errors": fit.yield_errors.rename(index=maturity_label),
     }
-    if isinstance(fit, AffineFit):
-        facts |= {
-            "loglikelihood": fit.loglikelihood,
-            "estimate_end": fit.estimate_end,
-            "convergence": fit.convergence.starts.to_dict("records"),
-        }
-        if fit.surveys is not None:
-            facts["survey_errors"] = fit.survey_errors
+    facts |= fit.description.facts
     if bootstrap is not None:
         facts["bootstrap"] = {
             "replications": bootstrap.replications,

@@ -22,6 +22,7 @@ from riskpremia.data.parsing.table import Table, read_table, read_tables
 from riskpremia.data.source import Source
 from riskpremia.data.sources import spf
 from riskpremia.data.sources.download import downloaded_on, fetch
+from riskpremia.data.sources.recipes import recorded
 from riskpremia.data.surveys import Surveys
 from riskpremia.data.zeros import SVENSSON_PARAMETERS, svensson_yields
 from riskpremia.errors import DataError, OptionError
@@ -54,6 +55,7 @@ _FOLDERS = {  # where each kind of file name is published
 _FRED = "https://fred.stlouisfed.org/graph/fredgraph.csv?id="
 
 
+@recorded
 def curve(
     data: File | None = None,
     *,
@@ -89,6 +91,7 @@ def curve(
     return _daily_curve(frame, source).between(start, end)
 
 
+@recorded
 def svensson(
     maturities: Iterable[str | float],
     data: File | None = None,
@@ -107,6 +110,7 @@ def svensson(
     return _daily_curve(frame, source).between(start, end)
 
 
+@recorded
 def acm_curve(data: File | None = None, *, start: When = None, end: When = None) -> Curve:
     """The daily curve that the New York Fed's ACM model reads: the Board's Svensson curve.
 
@@ -136,6 +140,7 @@ def with_early_bill_rate(funds_rate: pd.Series, curve: Curve) -> Curve:
     return curve.with_yields(yields)
 
 
+@recorded
 def surveys(
     data: File | None = None, *, series: Iterable[str] | Literal["all"] = spf.DEFAULT_SERIES
 ) -> Surveys:

@@ -1,0 +1,10 @@
+"""The record of the ACM model."""
+
+from riskpremia.bonds.family import term_premium_family
+from riskpremia.families import Lazy
+
+FAMILY = term_premium_family(
+    kind="acm",
+    load=Lazy("bonds.acm.fit:ACMFit.from_dict"),
+    describe=Lazy("bonds.report.descriptions:acm"),
+)

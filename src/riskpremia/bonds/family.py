@@ -1,0 +1,31 @@
+"""What the records of all bond models share."""
+
+from functools import partial
+
+from riskpremia.bonds.command import Floor, termpremium
+from riskpremia.families import Family, Lazy
+
+SNAPSHOT = Lazy("bonds.forecasts:snapshot")
+
+# The record of a model of the `termpremium` command; it adds its `kind`, `load` and `describe`.
+term_premium_family = partial(
+    Family,
+    commands=[termpremium],
+    sample=Lazy("bonds.affine.sample:sample"),
+    report=Lazy("bonds.report.page:report"),
+    remembered=["floor"],
+    headline=Lazy("bonds.report.page:tracked"),
+    update_options={"floor": Floor},
+    snapshot=SNAPSHOT,
+    charts={
+        "bonds.report.charts": [
+            "change_since",
+            "decomposition",
+            "expected_path",
+            "fan",
+            "survey_fit",
+            "term_premium",
+        ],
+        "bonds.report.study_charts": ["model_comparison", "model_spread", "real_time_premium"],
+    },
+)

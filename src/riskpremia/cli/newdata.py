@@ -1,0 +1,63 @@
+"""How `riskpremia update` reads new yields and surveys: as the saved model's own were read."""
+
+from dataclasses import replace
+from typing import Any, get_args
+
+from riskpremia.cli.inputs import SurveyInputs
+from riskpremia.data.choices import Compounding
+from riskpremia.data.curve import Curve
+from riskpremia.data.sources.recipes import read_again
+from riskpremia.data.surveys import Surveys
+from riskpremia.errors import DataError, OptionError
+
+
+def on_new_yields(fit: Any, inputs: SurveyInputs, end: str | None) -> Any:
+    """The `update` of a family whose `datasets` are a "curve" and perhaps "surveys"."""
+    held = fit.datasets
+    if "surveys" not in held and inputs.survey_files:
+        raise OptionError("This model reads no surveys. Leave out --surveys.")
+    curve = new_curve(held["curve"], inputs).between(None, end)
+    surveys = new_surveys(held["surveys"], inputs, end) if "surveys" in held else None
+    return fit.continued({"curve": curve, "surveys": surveys})
+
+
+def new_curve(held: Curve, inputs: SurveyInputs) -> Curve:
+    """The user's files, or else today's version of an official curve."""
+    if inputs.files:
+        return _own_curve(held, inputs)
+    if held.source.recipe is None:
+        raise OptionError(
+            "This model was estimated on your own yields. Name the new file after the model."
+        )
+    return read_again(held.source, inputs.data)
+
+
+def new_surveys(held: Surveys, inputs: SurveyInputs, end: str | None) -> Surveys | None:
+    """The user's new surveys, or else official ones, unless that takes a download unasked."""
+    if inputs.survey_files:
+        return inputs.surveys(end, held.series)
+    if held.source.recipe is None or (inputs.files and not inputs.data):
+        return None
+    return read_again(held.source, inputs.data).between(None, end)
+
+
+def _own_curve(held: Curve, inputs: SurveyInputs) -> Curve:
+    """Read new files as the model's were read, except where they or the user say otherwise."""
+    was = held.source
+    if was.units != "percent" and not inputs.units:
+        inputs = replace(inputs, units=was.units)  # type: ignore[arg-type]
+    if was.quote == "Svensson parameters":
+        inputs = replace(inputs, maturities=",".join(f"{m:.8f}y" for m in held.maturities))
+    curve = inputs.curve()
+    if (curve.source.quote, curve.source.compounding) == (was.quote, was.compounding):
+        return curve
+    if curve.source.name in (was.name, "Yields from file"):  # no other publisher is recognised
+        quote = inputs.quote or ("par" if was.quote == "par" else None)
+        known = next((word for word in get_args(Compounding) if word == was.compounding), None)
+        curve = replace(inputs, quote=quote, compounding=inputs.compounding or known).curve()
+    if ("par" in curve.source.quote.split()) != ("par" in was.quote.split()):
+        raise DataError(
+            f"The new yields are quoted as {curve.source.quote}, and the model's as {was.quote}, "
+            "so they are another curve. Give the same curve, or estimate the model again."
+        )
+    return curve

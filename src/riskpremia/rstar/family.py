@@ -1,0 +1,29 @@
+"""The record of the natural rate model."""
+
+from riskpremia.families import Family, Lazy
+from riskpremia.rstar.command import rstar
+
+FAMILY = Family(
+    kind="rstar",
+    commands=[rstar],
+    sample=Lazy("rstar.sample:simulate_sample"),
+    report=Lazy("rstar.report.page:report"),
+    remembered=["draws", "seed"],
+    load=Lazy("rstar.fit:NaturalRateFit.from_dict"),
+    headline=Lazy("rstar.report.page:tracked"),
+    update_report=lambda sample: {"truth": sample and sample.truth},
+    snapshot=lambda fit: {"estimates": fit.estimates.iloc[-1]},
+    charts={
+        "rstar.report.charts": [
+            "affine_comparison",
+            "event_day",
+            "event_responses",
+            "forward_split",
+            "linear_natural_rate",
+            "natural_rate",
+            "natural_rate_changes",
+            "natural_rate_in_real_time",
+            "other_natural_rates",
+        ]
+    },
+)
