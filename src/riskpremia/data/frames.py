@@ -45,7 +45,7 @@ def typed_panel(
         seen = ~np.isnan(values)
         if np.isinf(values).any() or not seen.any():
             return None
-        rows, columns = rows[seen.any(axis=1)[rows]], columns[seen.any(axis=0)[columns]]
+        rows, columns = rows[seen[rows].any(axis=1)], columns[seen[:, columns].any(axis=0)]
     frequency = infer_frequency(pd.DatetimeIndex(days[rows]))
     dates, target, notes = calendar(days[rows], frequency, FRAME)
     rows = rows[target >= 0]

@@ -1,7 +1,45 @@
 """Where data came from, and what was understood on the way in."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A cell, or a whole date, that was read but is not used.
+
+    Attributes
+    ----------
+    date
+        Like "2020-03-31".
+    series
+        A maturity such as "10y", or the name of a series. None for a whole date.
+    value
+        The number as it was quoted, in percent if it is a rate. None for a whole date.
+    reason
+        What contradicts it.
+    place
+        Its file, row and column, where they are known.
+    """
+
+    date: str
+    series: str | None
+    value: float | None
+    reason: str
+    place: str = ""
+
+    def __str__(self) -> str:
+        what = "all" if self.series is None else self.series
+        what += "" if self.value is None else f" = {self.value:.4g}"
+        where = f" ({self.place})" if self.place else ""
+        return f"{self.date}, {what}{where}: {self.reason}"
+
+
+def name_left_out(cells: Sequence[LeftOut], most: int = 12) -> list[str]:
+    """A sentence for each of the latest cells, and one that counts any others."""
+    others = [f"{len(cells) - most:,} earlier ones are listed in left_out."] * (len(cells) > most)
+    return [*map(str, cells[-most:]), *others]
 
 
 @dataclass(frozen=True)
@@ -20,6 +58,8 @@ class Source:
         Sentences on anything else that was assumed or converted.
     simulated
         Whether the data were drawn from a model.
+    left_out
+        Each cell or date that was read but is not used, oldest first.
     recipe
         For official data, the reader and the options that put them together.
     """
@@ -31,18 +71,33 @@ class Source:
     compounding: str = "continuous"
     notes: tuple[str, ...] = ()
     simulated: bool = False
+    left_out: tuple[LeftOut, ...] = ()
     recipe: dict[str, Any] | None = field(default=None, hash=False)
 
     def noting(self, *notes: str) -> Self:
         """The same source with further notes."""
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
 
+    def leaving_out(self, *cells: LeftOut) -> Self:
+        """The same source with further cells left out."""
+        distinct = {(cell.date, cell.series): cell for cell in (*self.left_out, *cells)}
+        return replace(self, left_out=tuple(sorted(distinct.values(), key=lambda cell: cell.date)))
+
+    def about(self, concerns: Callable[[LeftOut], bool]) -> Self:
+        """The source of a part of the data: it names only the cells that concern that part."""
+        return replace(self, left_out=tuple(filter(concerns, self.left_out)))
+
+    def left_out_lines(self) -> dict[str, str]:
+        """The line of a `describe()` that names what was left out, if anything was."""
+        return {"Left out": " ".join(name_left_out(self.left_out))} if self.left_out else {}
+
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"files": list(self.files), "notes": list(self.notes)}
+        return {key: list(v) if isinstance(v, tuple) else v for key, v in asdict(self).items()}
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
-        return replace(cls(**saved), files=tuple(saved["files"]), notes=tuple(saved["notes"]))
+        source = cls(**{key: tuple(v) if isinstance(v, list) else v for key, v in saved.items()})
+        return replace(source, left_out=tuple(LeftOut(**c) for c in saved.get("left_out", ())))
 
 
 SIMULATED = Source("Simulated data", simulated=True)
