@@ -37,13 +37,13 @@ from .report.tables import Table as Table
 from .results import Fit as Fit
 from .results import Summary as Summary
 from .rstar.comparison import compare_with_affine as compare_with_affine
-from .rstar.data.intraday import read_intraday as read_intraday
-from .rstar.events import EventStudy as EventStudy
 from .rstar.fit import NaturalRateFit as NaturalRateFit
 from .rstar.horizons import blue_chip_date as blue_chip_date
 from .rstar.horizons import constant_horizons as constant_horizons
 from .rstar.model import NaturalRateModel as NaturalRateModel
-from .rstar.proxy import ZeroProxy as ZeroProxy
+from .studies.events.intraday import read_intraday as read_intraday
+from .studies.events.proxy import ZeroProxy as ZeroProxy
+from .studies.events.study import EventStudy as EventStudy
 from .studies.loading import load as load
 from .studies.realtime import real_time as real_time
 from .studies.updating import changes as changes

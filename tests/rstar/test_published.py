@@ -1,6 +1,6 @@
 import pytest
 
-from riskpremia.rstar.data.published import NEW_YORK_FED, read_natural_rates
+from riskpremia.rstar.published import NEW_YORK_FED, read_natural_rates
 
 
 def test_any_dated_file(tmp_path):

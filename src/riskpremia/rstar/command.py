@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from riskpremia.cli import options
+from riskpremia.cli.events import numbers, within
 from riskpremia.cli.inputs import with_inputs
 from riskpremia.cli.options import COMPUTING, MODEL
 from riskpremia.errors import DataError, OptionError
-from riskpremia.rstar.inputs import RstarInputs, numbers
+from riskpremia.rstar.inputs import RstarInputs
 
 if TYPE_CHECKING:
     from riskpremia.data.curve import Curve
@@ -93,8 +94,12 @@ def rstar(
 
         omissions: list[str] = []
         parts: dict[str, Any] = {"truth": known and known.truth, "omissions": omissions}
-        parts["published"] = None if known else inputs.other_estimates(omissions)
-        parts |= inputs.event_parts(fit, curve, known, (start, end), omissions)
+        if known:
+            quotes, events = (within(rows, (start, end)) for rows in (known.quotes, known.events))
+            parts |= inputs.from_quotes(fit, quotes, events)
+        else:
+            parts["published"] = inputs.other_estimates(omissions)
+            parts |= inputs.events_or_us(fit, (start, end), curve, omissions)
         if real_time:
             from riskpremia.studies import realtime
 

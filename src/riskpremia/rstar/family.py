@@ -16,14 +16,13 @@ FAMILY = Family(
     charts={
         "rstar.report.charts": [
             "affine_comparison",
-            "event_day",
-            "event_responses",
             "forward_split",
             "linear_natural_rate",
             "natural_rate",
             "natural_rate_changes",
             "natural_rate_in_real_time",
             "other_natural_rates",
-        ]
+        ],
+        "studies.events.charts": ["event_day", "event_responses"],
     },
 )

@@ -12,11 +12,12 @@ from riskpremia.data.curve import Curve
 from riskpremia.data.maturities import maturity_label
 from riskpremia.data.splicing import extend_curve, extend_surveys
 from riskpremia.data.surveys import Surveys
-from riskpremia.errors import DataError
+from riskpremia.errors import DataError, OptionError
 from riskpremia.results import Fit, Summary
 from riskpremia.rstar.bootstrap import NaturalRateBootstrap, run_bootstrap
 from riskpremia.rstar.horizons import COLUMNS, constant_horizons, direct_surveys
 from riskpremia.rstar.regression import SurveyRegression
+from riskpremia.studies.events.responses import Responses
 
 if TYPE_CHECKING:
     from riskpremia.rstar.model import NaturalRateModel
@@ -86,6 +87,24 @@ class NaturalRateFit(Fit):
         if largest > 100 or largest < min(0.2, usual / 5):
             raise DataError(f"The largest yield is {largest:g}. Give yields in percent a year.")
         return self._evaluate(yields[years])
+
+    def responses(self, maturity: None = None) -> Responses:
+        """r* and inflation as functions of yields, for an `EventStudy`.
+
+        Parameters
+        ----------
+        maturity
+            Only a bond model takes one.
+        """
+        if maturity is not None:
+            raise OptionError("r* is for years 5 to 10. Leave out `maturity`.")
+        return Responses(
+            self.curve.select(self.model.maturities),
+            lambda yields: self.estimate(yields.set_axis(self.model.maturities, axis=1)),
+            {"rstar": "r*", "inflation": "Inflation"},
+            "r*",
+            "If r* is a long-run rate, a surprise in monetary policy should not move it.",
+        )
 
     def _evaluate(self, yields: pd.DataFrame) -> pd.DataFrame:
         points = yields.to_numpy(dtype=float)

@@ -17,7 +17,8 @@ from riskpremia.rstar import bandwidths as rules
 from riskpremia.rstar.fit import VARIABLES, NaturalRateFit, usable_curve
 from riskpremia.rstar.horizons import constant_horizons, direct_surveys
 from riskpremia.rstar.kernel import Design
-from riskpremia.rstar.regression import SurveyRegression, yields_on
+from riskpremia.rstar.regression import SurveyRegression
+from riskpremia.studies.events.responses import latest_yields
 
 MOST_REGRESSORS = 6
 MOST_SURVEYS = 2000
@@ -182,7 +183,7 @@ class NaturalRateModel:
         regressions = {}
         for name, variable in VARIABLES.items():
             rounds = known[known["variable"] == variable]
-            paired = yields_on(curve.select(self.maturities), pd.DatetimeIndex(rounds["date"]))
+            paired = latest_yields(curve.select(self.maturities), pd.DatetimeIndex(rounds["date"]))
             found = paired.notna().all(axis=1).to_numpy()
             dates, yields = paired.index[found], paired.to_numpy()[found]
             values = rounds["5y5y"].to_numpy()[found]

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
-from riskpremia.data.curve import Curve
 from riskpremia.rstar.kernel import Design
 
 _MOST_MEMORY = 0.9  # autocorrelation of resampled errors
@@ -109,12 +108,6 @@ class SurveyRegression:
         )
         dates = pd.DatetimeIndex(saved["dates"], name="date")
         return cls(dates, yields, values, bandwidths**-2.0, most_variance)
-
-
-def yields_on(curve: Curve, dates: pd.DatetimeIndex) -> pd.DataFrame:
-    """The latest yields on or before each date; NaN where they are over a step and a week old."""
-    stale = pd.Timedelta(days=366 * curve.step + 6)
-    return curve.yields.reindex(dates, method="pad", tolerance=stale)
 
 
 def to_bandwidths(sharpness: Array) -> Array:

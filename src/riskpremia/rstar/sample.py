@@ -9,8 +9,8 @@ from riskpremia.arrays import Array
 from riskpremia.data.curve import Curve
 from riskpremia.data.source import SIMULATED
 from riskpremia.data.surveys import Surveys
-from riskpremia.rstar.data.times import NEW_YORK
 from riskpremia.rstar.model import NaturalRateModel
+from riskpremia.studies.events.times import NEW_YORK
 
 _MATURITIES = np.array([0.25, 0.5, 1.0, 2.0, 3.0, 5.0, 7.0, 10.0])
 _QUOTED = np.array([2.0, 5.0, 10.0])

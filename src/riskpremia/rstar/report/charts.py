@@ -2,12 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from riskpremia.estimation.bands import LEVEL, normal_band, with_band
-from riskpremia.report.drawing import Chart, lines, multiples, points
-from riskpremia.rstar.events import EventStudy
+from riskpremia.report.drawing import Chart, lines
 from riskpremia.rstar.fit import NaturalRateFit
 
 if TYPE_CHECKING:
@@ -104,26 +101,6 @@ def natural_rate_changes(fit: NaturalRateFit) -> Chart:
     )
 
 
-def event_responses(study: EventStudy) -> Chart:
-    """The change in r* and in inflation against each shock (Figures 5 and 6)."""
-    return multiples(
-        [_response(study, response, shock) for response in _PAIR for shock in study.shocks],
-        title=f"Responses to announcements, windows {study.window}",
-        subtitle=f"A dot for each event, and the regression line with its {LEVEL:.0%} band.",
-    )
-
-
-def event_day(study: EventStudy) -> Chart:
-    """r* around the event that moved it most (Figure 7), for a study of intraday quotes."""
-    return lines(
-        pd.Series(study.largest_day, name=LABELS["rstar"]),
-        title=f"r* around the announcement of {study.largest:%Y-%m-%d at %H:%M}",
-        x_title="Hours after the announcement",
-        y_title=_PERCENT,
-        digits=3,
-    )
-
-
 def affine_comparison(comparison: "AffineComparison", model: str = "with_surveys") -> Chart:
     """The regressions beside the affine model "yields_only" or "with_surveys" (Figures 8, 9)."""
     labels = {"nonlinear": "Nonlinear regression", model: "Affine model"}
@@ -138,25 +115,6 @@ def affine_comparison(comparison: "AffineComparison", model: str = "with_surveys
         subtitle="The short rate expected 5 to 10 years ahead, with the affine model's band.",
         y_title=_PERCENT,
         dashed=["Linear regression"],
-    )
-
-
-def _response(study: EventStudy, response: str, shock: str) -> Chart:
-    regression = study.regression(response, shock)
-    sizes = study.shocks.loc[regression.residuals.index, shock]
-    changes = 100 * study.changes.loc[sizes.index, response].set_axis(sizes)
-    odd = sizes.index == study.most_influential(response, shock)
-    dots = pd.DataFrame({"Events": changes.mask(odd), "Most influential": changes.where(odd)})
-    grid = np.linspace(sizes.min(), sizes.max(), 21)
-    design = 100 * np.column_stack([np.ones_like(grid), grid])
-    line = pd.Series(design @ regression.coefficients.to_numpy(), grid, name="Events")
-    sd = np.sqrt((design @ regression.covariance.to_numpy() * design).sum(axis=1))
-    return points(
-        dots,
-        fitted=with_band(line, normal_band(line, sd)),
-        title=f"{LABELS[response]} on {shock}",
-        x_title=f"Shock: {shock}",
-        y_title="Change, basis points",
     )
 
 

@@ -13,13 +13,13 @@ from riskpremia.report.document import Report
 from riskpremia.report.moves import changes_table
 from riskpremia.report.page import Block, KeyFigure, Page, Section, long_date
 from riskpremia.report.tables import Table
-from riskpremia.rstar.events import EventStudy
 from riskpremia.rstar.fit import SERIES, NaturalRateFit
-from riskpremia.rstar.proxy import ZeroProxy
 from riskpremia.rstar.report import charts
 from riskpremia.rstar.report.charts import LABELS
-from riskpremia.rstar.report.events import by_time, event_rows, events_section, proxy_table
 from riskpremia.studies.changes import changes
+from riskpremia.studies.events.proxy import ZeroProxy
+from riskpremia.studies.events.report import by_time, proxy_table, with_events
+from riskpremia.studies.events.study import EventStudy
 
 if TYPE_CHECKING:
     from riskpremia.rstar.comparison import AffineComparison
@@ -102,9 +102,6 @@ def report(
     if published is not None:
         sections.append(_published(fit, published))
     sections += [_nonlinearity(fit), _changes(fit)]
-    slopes = {study.window: study.table(bootstrap) for study in studies}
-    if studies:
-        sections.append(events_section(studies, slopes))
     if comparison is not None:
         sections.append(_affine(comparison))
     method = _method(fit, draws)
@@ -130,11 +127,9 @@ def report(
         "estimate_end": fit.estimate_end,
         "bootstrap": {"draws": draws, "seed": seed, "level": LEVEL},
         "extrapolated_dates": series["extrapolated"].sum(),
-        "event_studies": {key: t.reset_index().to_dict("records") for key, t in slopes.items()},
+        "event_studies": {},
     }
     attachments = {"survey_horizons.csv": fit.horizons.set_index("released")}
-    if studies:
-        attachments["events.csv"] = event_rows(studies)
     if quotes is not None and proxy is not None:
         intraday = fit.estimate(proxy.zeros(quotes)).dropna()
         attachments["intraday.csv"] = by_time(intraday.astype({"extrapolated": int}))
@@ -143,7 +138,7 @@ def report(
         attachments["affine_comparison.csv"] = comparison.expectations
     if history is not None:
         attachments["real_time.csv"] = history.estimates.astype({"extrapolated": int})
-    return Report(page, series, summary, fit, attachments)
+    return with_events(Report(page, series, summary, fit, attachments), studies, bootstrap)
 
 
 def _answer(series: pd.DataFrame) -> str:

@@ -9,7 +9,7 @@ from riskpremia.data.dates import DateOrder, parse_times
 from riskpremia.data.maturities import bare_number, bare_years, stated_years
 from riskpremia.data.parsing.grid import File
 from riskpremia.data.parsing.table import Table, only_table, read_tables
-from riskpremia.rstar.data.times import NEW_YORK, in_zone
+from riskpremia.studies.events.times import NEW_YORK, in_zone
 
 _CLOCK = r"(?i)\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?"
 
@@ -23,9 +23,19 @@ def read_intraday(
 ) -> pd.DataFrame:
     """Read quotes or events, a row for each time, from any table file.
 
-    Times are in one column, or in the columns `date` and `time`; those without a UTC offset are in
-    `timezone`. Numeric columns keep their names, and yields (2Y, UST10Y) appear again under their
-    maturity in years. Of the San Francisco Fed's USMPD workbook, the default sheet is Statements.
+    Numeric columns keep their names, and yields (2Y, UST10Y) appear again under their maturity in
+    years.
+
+    Parameters
+    ----------
+    path
+        The file. Its times are in one column, or in the columns `date` and `time`.
+    timezone
+        That of times without a UTC offset.
+    sheet
+        The workbook's sheet. Of the San Francisco Fed's USMPD workbook, by default Statements.
+    date_order
+        "dmy", "mdy" or "ymd", for dates that could be read in several ways.
     """
     in_zone(pd.DatetimeIndex([]), timezone)
     tables = read_tables(path, sheet=sheet, date_order=date_order)

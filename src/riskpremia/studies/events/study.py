@@ -1,26 +1,30 @@
-"""Do monetary policy shocks move r*? The event study of section 4 (equation 7)."""
+"""Do announcements move a model's series? Aronovich and Meldrum's (2021) equation 7."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from riskpremia.arrays import Array
 from riskpremia.errors import DataError, EstimationError, OptionError
 from riskpremia.estimation.regression import Regression, regress
 from riskpremia.results import Summarized, Summary
-from riskpremia.rstar.bootstrap import NaturalRateBootstrap
-from riskpremia.rstar.data.times import NEW_YORK, in_zone
-from riskpremia.rstar.fit import NaturalRateFit
-from riskpremia.rstar.proxy import ZeroProxy, quoted_maturities
-from riskpremia.rstar.regression import yields_on
+from riskpremia.studies.events.proxy import ZeroProxy, quoted_maturities
+from riskpremia.studies.events.responses import (
+    Evaluation,
+    Responses,
+    Responsive,
+    eves,
+    latest_yields,
+)
+from riskpremia.studies.events.times import NEW_YORK, in_zone
 
 WINDOWS = {"tight": (10, 20), "wide": (15, 45)}
 """Minutes before and after the announcement (Gürkaynak, Sack and Swanson 2005)."""
 
-RESPONSES = ["rstar", "inflation"]
 _FEWEST_EVENTS = 8
 _LARGEST_CHANGE = 2.0  # percentage points of yield in one window
 _SMALLEST_CHANGE = 0.005  # that the largest must reach
@@ -30,14 +34,14 @@ _STALE_QUOTE = pd.Timedelta(minutes=10)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class EventStudy(Summarized):
-    """Changes in r* and in long-run inflation around announcements, regressed on shocks.
+    """Changes in a model's series around announcements, regressed on shocks.
 
     Build one with `from_quotes` or `from_changes`.
 
     Attributes
     ----------
     changes
-        The change in `rstar` and `inflation` over each event's window, in percentage points.
+        The change in each series over each event's window, in percentage points.
     shocks
         A column for each measure of the shock, in its own units.
     before, after
@@ -46,8 +50,10 @@ class EventStudy(Summarized):
         What the changes span, in words.
     left_out
         The events without the yields that they need.
+    responses
+        The fit's series as a function of yields.
     largest_day
-        From intraday quotes, r* by the minute for three hours on each side of the `largest` event.
+        From intraday quotes, the main series for three hours on each side of the `largest` event.
     """
 
     changes: pd.DataFrame
@@ -56,12 +62,13 @@ class EventStudy(Summarized):
     after: pd.DataFrame
     window: str
     left_out: pd.DatetimeIndex
+    responses: Responses
     largest_day: pd.Series | None = None
 
     @classmethod
     def from_quotes(
         cls,
-        fit: NaturalRateFit,
+        fit: Responsive,
         quotes: pd.DataFrame,
         events: pd.DataFrame,
         shocks: Sequence[str],
@@ -69,11 +76,14 @@ class EventStudy(Summarized):
         window: str | tuple[float, float] = "tight",
         proxy: ZeroProxy | None = None,
         timezone: str = NEW_YORK,
+        maturity: Any = None,
     ) -> Self:
         """Measure each event's window in intraday quotes.
 
         Parameters
         ----------
+        fit
+            The natural rate model, or any bond model.
         quotes
             Indexed by time. On-the-run yields are the columns named by a number of years.
         events
@@ -87,13 +97,16 @@ class EventStudy(Summarized):
             From quoted to zero-coupon yields. By default it is estimated from `quotes`.
         timezone
             The market's, and that of any times given without one.
+        maturity
+            For a bond model, the yield or forward whose parts are studied; by default 10 years.
         """
         before, after = _minutes(window)
         times = _event_times(events, timezone)
         if (times == times.normalize()).all():
             raise DataError("The events have no time of day. Write them as 2009-03-18 14:15.")
         _check_names(shocks, [*quotes.columns, *events.columns])
-        proxy = proxy or ZeroProxy.fit(fit.curve, quotes, timezone=timezone)
+        responses = fit.responses(maturity)
+        proxy = proxy or ZeroProxy.fit(responses.curve, quotes, timezone=timezone)
         quotes = quotes.set_axis(in_zone(quotes.index, timezone)).sort_index(kind="stable")
         first, last = (
             _latest(quotes, times + pd.Timedelta(minutes=offset)).set_axis(times)
@@ -104,46 +117,56 @@ class EventStudy(Summarized):
         moves[prices] *= 100 / first[prices]
         measured = moves.drop(columns=events.columns, errors="ignore").join(events.set_axis(times))
         words = f"{before:g} minutes before to {after:g} after"
-        study = cls._between(fit, proxy.zeros(first), proxy.zeros(last), measured[[*shocks]], words)
-        hours = pd.Index(np.arange(-180, 181) / 60, name="hours_after")
-        day = _latest(quotes, study.largest + pd.to_timedelta(60 * hours, unit="min").round("min"))
-        path = fit.estimate(proxy.zeros(day))["rstar"].set_axis(hours).dropna()
-        return replace(study, largest_day=path)
+        years = list(responses.curve.maturities)
+        first, last = (proxy.zeros(edge)[years] for edge in (first, last))
+        study = cls._between(responses, first, last, measured[[*shocks]], words)
+        minutes = np.arange(-180, 181, responses.minutes)
+        day = _latest(quotes, study.largest + pd.to_timedelta(minutes, unit="min"))
+        path = responses.at(proxy.zeros(day)[years])[study.changes.columns[0]]
+        path = path.set_axis(pd.Index(minutes / 60, name="hours_after"))
+        return replace(study, largest_day=path.dropna())
 
     @classmethod
     def from_changes(
         cls,
-        fit: NaturalRateFit,
+        fit: Responsive,
         changes: pd.DataFrame,
         shocks: Sequence[str],
         *,
         proxy: ZeroProxy | None = None,
         timezone: str = NEW_YORK,
+        maturity: Any = None,
     ) -> Self:
         """Add ready window changes to the last yields before the day of each event.
 
-        `changes` is indexed by event, and has the `shocks` and the changes in yields, in percentage
-        points, under their maturities in years. Those at the model's maturities stand for changes
-        in its zero-coupon yields; for other maturities give a `proxy`.
+        Parameters
+        ----------
+        fit, shocks, timezone, maturity
+            As for `from_quotes`.
+        changes
+            Indexed by event. It has the `shocks`, and the changes in yields, in percentage points,
+            under their maturities in years. These stand for changes in zero-coupon yields.
+        proxy
+            From the maturities of `changes` to those that the model reads.
         """
         times = _event_times(changes, timezone)
         _check_names(shocks, changes.columns)
         changes = changes.set_axis(times)
-        years = list(fit.model.maturities)
+        responses = fit.responses(maturity)
+        years = responses.curve.maturities.tolist()
         if proxy is None and not set(years) <= set(quoted_maturities(changes)):
             raise DataError(
                 f"The events have no change in the yield at each of {years} years. Add them, or "
                 "give a ZeroProxy from the maturities that they have."
             )
         moves = (proxy.zero_changes(changes) if proxy else changes)[years].astype(float)
-        eve = times.tz_localize(None).normalize() - pd.Timedelta(days=1)
-        first = yields_on(fit.curve.select(years), eve).set_axis(years, axis=1).set_axis(times)
-        return cls._between(fit, first, first + moves, changes[[*shocks]], "as given")
+        first = latest_yields(responses.curve, eves(times)).set_axis(times)
+        return cls._between(responses, first, first + moves, changes[[*shocks]], "as given")
 
     @classmethod
     def _between(
         cls,
-        fit: NaturalRateFit,
+        responses: Responses,
         first: pd.DataFrame,
         last: pd.DataFrame,
         shocks: pd.DataFrame,
@@ -156,7 +179,8 @@ class EventStudy(Summarized):
                 "Check it. Changes belong in --events, in percentage points, not basis points or "
                 "decimals, and levels belong in --quotes."
             )
-        changes = (fit.estimate(last)[RESPONSES] - fit.estimate(first)[RESPONSES]).dropna()
+        names = list(responses.labels)
+        changes = (responses.at(last)[names] - responses.at(first)[names]).dropna()
         kept = shocks.loc[changes.index].astype(float)
         if (count := kept.count().min()) < _FEWEST_EVENTS:
             raise EstimationError(
@@ -164,31 +188,50 @@ class EventStudy(Summarized):
                 f"needs {_FEWEST_EVENTS}. Check the time zones, and that the dates overlap."
             )
         edges = first.loc[changes.index], last.loc[changes.index]
-        return cls(changes, kept, *edges, window, first.index.difference(changes.index))
+        return cls(changes, kept, *edges, window, first.index.difference(changes.index), responses)
 
     def regression(self, response: str, shock: str, *, trimmed: bool = False) -> Regression:
-        """Equation 7 with HC3 errors; `trimmed` leaves out the `most_influential` event."""
+        """One series' changes regressed on one shock, with HC3 errors.
+
+        Parameters
+        ----------
+        response, shock
+            A column of `changes`, and one of `shocks`.
+        trimmed
+            Leave out the `most_influential` event.
+        """
         changes = self.changes[response]
         if trimmed:
             changes = changes.drop(self.most_influential(response, shock))
         return regress(changes, self.shocks[shock], correction="HC3")
 
     def most_influential(self, response: str, shock: str) -> pd.Timestamp:
-        """The event whose omission moves the slope most."""
+        """The event whose omission moves the slope most.
+
+        Parameters
+        ----------
+        response, shock
+            A column of `changes`, and one of `shocks`.
+        """
         residuals = self.regression(response, shock).residuals
         x = self.shocks.loc[residuals.index, shock]
         x = x - x.mean()
         return (x * residuals / (1 - 1 / len(x) - x**2 / (x @ x))).abs().idxmax()
 
-    def table(self, bootstrap: NaturalRateBootstrap | None = None) -> pd.DataFrame:
+    def table(self, bootstrap: Any = None) -> pd.DataFrame:
         """Each response's slope on each shock, with and without the most influential event.
 
-        These errors take the regressions on yields as known, as the paper does, so they test
-        whether the estimate responds. With the fit's `bootstrap`, `total_error` and `total_p_value`
-        also count the surveys' noise, and test whether the expectation itself does.
+        `standard_error` and `p_value` take the model as known, so they test whether its estimate
+        responds. `total_error` and `total_p_value` also count the error in the model, and test
+        whether the quantity itself does.
+
+        Parameters
+        ----------
+        bootstrap
+            For r*, the fit's bootstrap, without which there is no total error.
         """
         rows = {}
-        for response in RESPONSES:
+        for response in self.changes:
             for shock in self.shocks:
                 whole = self.regression(response, shock)
                 trimmed = self.regression(response, shock, trimmed=True)
@@ -202,33 +245,35 @@ class EventStudy(Summarized):
                     "p_value_without": trimmed.p_values[shock],
                 }
         table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(["response", "shock"])
-        if bootstrap is not None:
-            table["total_error"] = np.hypot(table["standard_error"], self._survey_errors(bootstrap))
+        error = self.responses.standard_error
+        if error or bootstrap is not None:
+            own = error(self._slopes) if error else self._slopes(bootstrap.paths).std(0, ddof=1)
+            table["total_error"] = np.hypot(table["standard_error"], own)
             scores = (table["slope"] / table["total_error"]).abs()
             table["total_p_value"] = 2 * (-scores).map(NormalDist().cdf)
         return table
 
-    def _survey_errors(self, bootstrap: NaturalRateBootstrap) -> list[float]:
-        """The standard deviation over the draws of each slope, in the order of `table`."""
-        before, after = bootstrap.paths(self.before), bootstrap.paths(self.after)
+    def _slopes(self, at: Evaluation) -> Array:
+        """The slopes in the order of `table`, had the series been those of `at`."""
+        before, after = at(self.before), at(self.after)
         centred = (self.shocks - self.shocks.mean()).fillna(0).to_numpy()
         weights = centred / (centred**2).sum(axis=0)
-        slopes = [(after[response] - before[response]) @ weights for response in RESPONSES]
-        return np.hstack(slopes).std(axis=0, ddof=1).tolist()
+        return np.hstack([np.asarray(after[n] - before[n]) @ weights for n in self.changes])
 
     @property
     def largest(self) -> pd.Timestamp:
-        """The event at which r* moved most."""
-        return self.changes["rstar"].abs().idxmax()
+        """The event at which the main series moved most."""
+        return self.changes.iloc[:, 0].abs().idxmax()
 
     @property
     def note(self) -> str:
         """A sentence on the events used, and one on the largest move."""
-        largest = self.largest
+        largest, subject = self.largest, self.responses.subject
+        move = 100 * self.changes.iloc[:, 0][largest]
         dropped = f"; {len(self.left_out)} more lack yields" if len(self.left_out) else ""
         return (
             f"{len(self.changes)} events, with windows {self.window}{dropped}. The largest change "
-            f"in r* is {100 * self.changes['rstar'][largest]:+.0f} bp, on {largest:%Y-%m-%d}."
+            f"in {subject} is {move:+.0f} bp, on {largest:%Y-%m-%d}."
         )
 
     def summary(self) -> Summary:

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import riskpremia as rp
-from riskpremia.rstar.data.intraday import other_columns
+from riskpremia.studies.events.intraday import other_columns
 
 TIMES = pd.DatetimeIndex(["2009-01-28 14:15", "2009-03-18 14:15"], tz="America/New_York")
 

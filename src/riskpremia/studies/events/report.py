@@ -1,57 +1,68 @@
-"""The parts of the natural rate's report on announcements and intraday quotes."""
+"""The parts of a report on announcements and intraday quotes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from riskpremia.data.maturities import maturity_label
+from riskpremia.report.document import Report
 from riskpremia.report.page import Block, Section
 from riskpremia.report.tables import Table
-from riskpremia.rstar.events import EventStudy
-from riskpremia.rstar.proxy import ZeroProxy
-from riskpremia.rstar.report import charts
-from riskpremia.rstar.report.charts import LABELS
+from riskpremia.studies.events import charts
+from riskpremia.studies.events.proxy import ZeroProxy
+from riskpremia.studies.events.study import EventStudy
 
 _EVENT_COLUMNS = {
     "events": "Events",
     "slope": "Slope, bp",
     "standard_error": "Standard error",
     "p_value": "p",
-    "total_p_value": "p with survey noise",
+    "total_p_value": "p with model error",
     "most_influential": "Most influential",
     "slope_without": "Slope without it",
     "p_value_without": "p without it",
 }
 
 
-def events_section(studies: Sequence[EventStudy], slopes: dict[str, pd.DataFrame]) -> Section:
+def with_events(report: Report, studies: Sequence[EventStudy], bootstrap: Any = None) -> Report:
+    """`report` with a section on `studies`, their slopes in its summary, and events.csv."""
+    if not studies:
+        return report
+    slopes = {study.window: study.table(bootstrap) for study in studies}
+    records = {window: table.reset_index().to_dict("records") for window, table in slopes.items()}
+    rows = pd.concat(
+        study.changes.add_suffix("_change").join(study.shocks).assign(window=study.window)
+        for study in studies
+    )
+    return replace(
+        report,
+        page=replace(report.page, sections=[*report.page.sections, _section(studies, slopes)]),
+        summary={**report.summary, "event_studies": records},
+        attachments={**report.attachments, "events.csv": by_time(rows)},
+    )
+
+
+def _section(studies: Sequence[EventStudy], slopes: dict[str, pd.DataFrame]) -> Section:
+    responses = studies[0].responses
     blocks: list[Block] = [
-        "If r* is a long-run rate, a surprise in monetary policy should not move it. Each slope is "
-        "the change over a window around the announcement, for one unit of the shock. The usual "
-        "p-value asks whether the estimate responds. To ask whether expectations do, one must also "
-        "count the noise of the surveys behind it."
+        f"{responses.remark} Each slope is the change over a window around the announcement, for "
+        "one unit of the shock. The usual p-value takes the model as known, and asks whether its "
+        "estimate responds. The second also counts the error in the model, and is the one to quote."
     ]
     for study in studies:
         table = slopes[study.window].filter(list(_EVENT_COLUMNS))
         table[["slope", "standard_error", "slope_without"]] *= 100
-        table = table.rename(index=LABELS, level=0).rename(columns=_EVENT_COLUMNS)
+        table = table.rename(index=responses.labels, level=0).rename(columns=_EVENT_COLUMNS)
         note = f"{study.note} Standard errors are robust (HC3)."
         title = f"Slopes on shocks, windows {study.window}"
         blocks += [Table(title, table.rename_axis(["Response", "Shock"]), 2, note)]
         blocks += [charts.event_responses(study)]
     if studies[0].largest_day is not None:
         blocks.append(charts.event_day(studies[0]))
-    return Section("Does monetary policy move it?", blocks)
-
-
-def event_rows(studies: Sequence[EventStudy]) -> pd.DataFrame:
-    rows = pd.concat(
-        study.changes.add_suffix("_change").join(study.shocks).assign(window=study.window)
-        for study in studies
-    )
-    return by_time(rows)
+    return Section(f"Do announcements move {responses.subject}?", blocks)
 
 
 def by_time(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Zero-coupon yields at intraday frequency, proxied from on-the-run yields (section 4.1)."""
+"""Zero-coupon yields at intraday frequency, proxied from on-the-run yields."""
 
 from dataclasses import dataclass
 from numbers import Real
@@ -10,7 +10,7 @@ from riskpremia.data.curve import Curve
 from riskpremia.data.maturities import maturity_label
 from riskpremia.errors import DataError
 from riskpremia.estimation.regression import regress
-from riskpremia.rstar.data.times import NEW_YORK, in_zone
+from riskpremia.studies.events.times import NEW_YORK, in_zone
 
 _FEWEST_DAYS = 20
 
@@ -40,8 +40,15 @@ class ZeroProxy:
     ) -> Self:
         """Regress the yields of `curve` on each day's last `quotes` up to `close`.
 
-        `quotes` is indexed by time, or by date if daily. Its yields are the columns named by a
-        number of years. `close` is when the curve is priced, in `timezone`.
+        Parameters
+        ----------
+        curve
+            Daily zero-coupon yields.
+        quotes
+            Indexed by time, or by date if daily. Its yields are the columns named by a number of
+            years.
+        close, timezone
+            The time of day at which the curve is priced, and its zone.
         """
         yields = quotes[quoted_maturities(quotes)]
         clock = in_zone(yields.index, timezone).tz_localize(None)
@@ -67,11 +74,23 @@ class ZeroProxy:
         )
 
     def zeros(self, quotes: pd.DataFrame) -> pd.DataFrame:
-        """The zero-coupon yields that go with each row of `quotes`."""
+        """The zero-coupon yields that go with each row of `quotes`.
+
+        Parameters
+        ----------
+        quotes
+            Yields in percent, with the columns that the proxy was fitted on.
+        """
         return self.zero_changes(quotes) + self.intercepts
 
     def zero_changes(self, changes: pd.DataFrame) -> pd.DataFrame:
-        """The changes in zero-coupon yields that go with `changes` in the quoted ones."""
+        """The changes in zero-coupon yields that go with `changes` in the quoted ones.
+
+        Parameters
+        ----------
+        changes
+            In percentage points, with the columns that the proxy was fitted on.
+        """
         if absent := [maturity_label(m) for m in self.slopes.index if m not in changes.columns]:
             raise DataError(f"The quotes have no yield for {', '.join(absent)}. Add it.")
         quoted = changes[list(self.slopes.index)].to_numpy(dtype=float)

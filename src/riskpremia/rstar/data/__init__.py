@@ -1,1 +1,0 @@
-"""What only the natural rate reads: intraday quotes, events and published estimates."""

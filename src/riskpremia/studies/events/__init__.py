@@ -1,0 +1,1 @@
+"""Event studies: how the series of any fit move around announcements."""
