@@ -30,9 +30,13 @@ def test_default_sets_the_paper_beside_the_model_as_printed_and_floored(tmp_path
     for row, premium in {"Risk aversion 5.5": 4.96, "Leverage 3": 9.06}.items():
         assert floored["robustness"][row]["moments"]["premium"] == pytest.approx(premium, abs=0.5)
     printed = capsys.readouterr().out
-    for words in ("Paper", "As printed", "Calibrated floor", "no finite price"):
+    for words in ("Ours, calibrated floor", "Ours, equations as printed", "no finite price"):
         assert words in page
         assert words in printed
+    (row,) = (line for line in printed.splitlines() if line.startswith("Rational learning"))
+    ours = (each["moments"]["rational"]["premium"] for each in (floored, found))
+    assert [float(x) for x in row.split()[2:]] == pytest.approx([8.05, *ours], abs=0.005)
+    assert page.index("The equity premium, % a year") < page.index("Annual returns, %")
     assert pd.read_csv(tmp_path / "series.csv")["year"].tolist() == list(range(1, 21))
 
 
@@ -53,6 +57,17 @@ def test_file_options_and_consumption_give_what_python_gives(tmp_path):
     pd.testing.assert_frame_equal(beliefs, solution.along(levels.loc[1940:]), atol=1e-7)
     assert pd.read_csv(tmp_path / "sweep_leverage.csv")["premium"].item() < expected["premium"]
     assert "<b>Spending" not in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_break_is_refused_and_if_kept_is_named(tmp_path, capsys):
+    levels = rp.DisasterModel(entry_probability=0).simulate(50)["consumption"]
+    levels[30:] *= 0.6
+    levels.set_axis(levels.index + 1950).to_csv(tmp_path / "rebased.csv")
+    options = ["--consumption", tmp_path / "rebased.csv", "--severity-floor", -0.065]
+    assert run(tmp_path / "out", *options) == 3
+    assert "in 1980" in capsys.readouterr().err
+    assert run(tmp_path / "out", *options, "--keep-outliers", "--no-robustness", "--paths", 99) == 0
+    assert any("in 1980" in caution for caution in summary(tmp_path / "out")["cautions"])
 
 
 def test_sample_shows_the_truth(tmp_path):

@@ -70,6 +70,14 @@ def disasters(
     sheet: inputs.Sheet = None,
     date_column: inputs.DateColumn = None,
     date_order: inputs.DateOrder = None,
+    keep_outliers: Annotated[
+        bool,
+        Option(
+            "--keep-outliers",
+            help="Accept a large move that looks like a typing error or a change of base.",
+            rich_help_panel=DATA,
+        ),
+    ] = False,
     us: Annotated[
         bool,
         Option("--us", help="Follow US consumption per head since 1929.", rich_help_panel=DATA),
@@ -104,7 +112,7 @@ def disasters(
     from riskpremia.cli.outputs import delivery
     from riskpremia.disasters import consumption as consumption_data
     from riskpremia.disasters.report.page import report
-    from riskpremia.disasters.report.tables import moments_table
+    from riskpremia.disasters.report.tables import premium_table
     from riskpremia.disasters.sample import simulate_sample
 
     sources = sum([consumption is not None, us or data is not None, sample])
@@ -130,6 +138,9 @@ def disasters(
                 sheet=sheet,
                 date_column=date_column,
                 date_order=date_order,
+                start=start,
+                end=end,
+                keep_outliers=keep_outliers,
             )
             source = {"File": consumption.name}
         elif sample:
@@ -148,7 +159,7 @@ def disasters(
         )
         deliver(report(study, source=source, truth=truth))
         if not quiet:
-            print(moments_table(study), end="\n\n")
+            print(premium_table(study), end="\n\n")
 
 
 def _model(

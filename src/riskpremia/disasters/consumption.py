@@ -1,5 +1,7 @@
 """Real consumption per head, by calendar year."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from riskpremia.data.frequency import STEP, infer_frequency, periods
 from riskpremia.data.parsing.grid import File
 from riskpremia.data.parsing.table import Table, listing, read_table
 from riskpremia.data.sources import us
+from riskpremia.disasters.outliers import find_outliers
 from riskpremia.errors import DataError
 
 _MOST_GROWTH = 0.7  # in logs: a halving or a doubling within a year
@@ -21,6 +24,9 @@ def read_consumption(
     sheet: str | None = None,
     date_column: str | None = None,
     date_order: DateOrder | None = None,
+    start: When = None,
+    end: When = None,
+    keep_outliers: bool = False,
 ) -> pd.Series:
     """Levels of real consumption by year, from an annual, quarterly or monthly file.
 
@@ -34,13 +40,19 @@ def read_consumption(
         A column to divide by, for consumption per head.
     sheet, date_column, date_order
         As in `read_curve`.
+    start, end
+        The first and the last year to use. Values outside them are not checked.
+    keep_outliers
+        Whether to accept a large move amid ordinary growth, which is otherwise refused as a
+        mistyped value or a change of base.
     """
     table = read_table(path, sheet=sheet, date_column=date_column, date_order=date_order)
     heads = None if population is None else table.column(population)
-    levels = table.series(column or _only_column(table, heads))
-    people = None if heads is None else table.series(heads)
+    names = {"Consumption": column or _only_column(table, heads), "Population": heads}
+    series = {subject: table.series(name) for subject, name in names.items() if name}
     try:
-        return annual_levels(levels) if people is None else per_head(levels, people)
+        levels = [_screened(between(s, start, end), k, keep_outliers) for k, s in series.items()]
+        return per_head(*levels) if heads else levels[0]
     except DataError as error:
         raise DataError(f"{table.name}: {error}") from None
 
@@ -60,7 +72,8 @@ def us_consumption(data: File | None = None) -> pd.Series:
 def between(levels: pd.Series, start: When, end: When) -> pd.Series:
     """The years of `levels` from that of `start` to that of `end`."""
     first, last = span(start, end)
-    return levels.loc[None if start is None else first.year : None if end is None else last.year]
+    years = levels.index.year if isinstance(levels.index, pd.DatetimeIndex) else levels.index
+    return levels[((start is None) | (years >= first.year)) & (years <= last.year)]
 
 
 def per_head(consumption: pd.Series, population: pd.Series) -> pd.Series:
@@ -93,6 +106,24 @@ def annual_levels(series: pd.Series, subject: str = "Consumption") -> pd.Series:
             f"{subject} goes from {levels[year - 1]:g} to {levels[year]:g} in {year}. "
             "Give levels in one unit throughout, not growth rates."
         )
+    return levels
+
+
+def _screened(series: pd.Series, subject: str, keep_outliers: bool) -> pd.Series:
+    """`annual_levels` of a file's column, judged before averaging can dilute an error."""
+    levels, known = annual_levels(series, subject), series.dropna().sort_index()
+    dates = pd.DatetimeIndex(known.index)
+    per_year = round(1 / STEP[infer_frequency(dates)])
+    known.index = dates.to_period({1: "Y", 4: "Q"}.get(per_year, "M"))
+    for outlier in () if keep_outliers else find_outliers(known, per_year):
+        if outlier.refused:
+            raise DataError(
+                f"{subject} {outlier.description}, amid ordinary growth, as after a typing error "
+                "or a change of base. Correct it, or use one side of it with `start` or `end`. If "
+                "it is real, set `keep_outliers`."
+            )
+        if per_year > 1 or subject == "Population":  # a report names the others
+            warnings.warn(f"{subject} {outlier.description}. Check that it is real.", stacklevel=3)
     return levels
 
 

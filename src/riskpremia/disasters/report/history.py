@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.disasters.calibration import Calibration
+from riskpremia.disasters.outliers import find_outliers
 from riskpremia.disasters.report.charts import disaster_beliefs
 from riskpremia.disasters.study import DisasterStudy
 from riskpremia.report.drawing import lines, multiples
@@ -45,6 +46,16 @@ def cautions(model: Calibration, history: pd.DataFrame) -> list[str]:
         "model's calm years, so agents may read normal times as a disaster. Check that the series "
         "is real and per head, or set growth_mean."
     ]
+
+
+def outliers(consumption: pd.Series) -> list[str]:
+    """Moves that agents take at face value, though they may be errors."""
+    found = [each.description for each in find_outliers(consumption)]
+    if not found:
+        return []
+    rest = len(found) - _MOST_SPELLS
+    listed = "; it ".join(found[:_MOST_SPELLS]) + (f"; and {rest} more like it" if rest > 0 else "")
+    return [f"Consumption {listed}. Check that this is real, not a slip or a change of base."]
 
 
 def facts(consumption: pd.Series) -> dict[str, str]:

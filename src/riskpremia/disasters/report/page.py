@@ -16,10 +16,10 @@ from riskpremia.disasters.report.charts import VARIANT_LABELS
 from riskpremia.disasters.study import CAPPED, CalibrationResults, DisasterStudy
 from riskpremia.disasters.sweeps import YEARS, sweep_table
 from riskpremia.report.document import Report
-from riskpremia.report.page import Block, KeyFigure, Page, Section
+from riskpremia.report.page import Block, Page, Section
 from riskpremia.report.tables import Table
 
-_PRINTED, _DATA = paper.RETURN_MOMENTS.loc["rational"], paper.RETURN_MOMENTS.loc["data"]
+_REPORTED, _DATA = paper.RETURN_MOMENTS.loc["rational"], paper.RETURN_MOMENTS.loc["data"]
 _CREDIT = (
     "Yang K. Lu and Michael Siemer (2013), Learning, Rare Disasters, and Asset Prices, "
     "Finance and Economics Discussion Series 2013-85, Federal Reserve Board"
@@ -56,14 +56,16 @@ def report(
         title="Learning about rare disasters",
         subtitle="The equity premium when investors fear a disaster that they cannot observe",
         answer=_answer(study),
-        figures=_figures(study),
-        cautions=_cautions(study),
-        sections=sections,
+        cautions=_cautions(study, simulated=truth is not None),
+        sections=[
+            Section("The premium by kind of learning", [tables.premium_table(study)]),
+            *sections,
+        ],
         method=_method(study, errors),
         provenance=provenance,
         simulated=truth is not None,
     )
-    summary = _summary(study.asked, next(iter(errors.values())))
+    summary = _summary(study.asked, errors[tables.AS_PRINTED if study.floored else tables.ASKED])
     summary |= {"paths": study.draws.paths, "years": YEARS, "seed": study.draws.seed}
     summary["sweeps"] = {name: sweep_table(name, each) for name, each in study.sweeps.items()}
     summary["paper"] = {"moments": paper.RETURN_MOMENTS.loc[list(VARIANTS)]}
@@ -81,37 +83,22 @@ def _answer(study: DisasterStudy) -> str:
     if study.floored:
         floored = study.floored.moments.loc["rational", "premium"]
         answer = (
-            f"Solved as printed, the paper's model gives an equity premium of {premium:.1f}% a "
-            f"year, not the {_PRINTED['premium']:.2f}% that it reports. With a floor of "
-            f"{paper.FITTED_FLOOR} on believed severity, calibrated to that row, it gives "
-            f"{floored:.1f}%."
+            f"The paper reports an equity premium of {_REPORTED['premium']:.2f}% a year under "
+            f"rational learning. We get {floored:.1f}% with a floor of {paper.FITTED_FLOOR} on "
+            f"believed severity, calibrated to that figure, and {premium:.1f}% from its equations "
+            "as they stand, which have no floor."
         )
     else:
         answer = (
             f"With rational learning, this calibration gives an equity premium of {premium:.1f}% "
             f"a year and a risk-free rate of {rate:.1f}%. The paper reports "
-            f"{_PRINTED['premium']:.2f}% and {_PRINTED['riskfree_mean']:.2f}% for its own."
+            f"{_REPORTED['premium']:.2f}% and {_REPORTED['riskfree_mean']:.2f}% for its own."
         )
     history = study.asked.history
     return answer if history is None else f"{disaster_history.answer(history)} {answer}"
 
 
-def _figures(study: DisasterStudy) -> list[KeyFigure]:
-    figures = []
-    names = {tables.AS_PRINTED: "Premium, as printed", tables.FLOORED: "With the calibrated floor"}
-    for label, result in tables.variants(study)["rational"].items():
-        if not result.note:
-            note = f"Monte Carlo error {result.errors['premium']:.2f}"
-            value = f"{result.moments['premium']:.2f}%"
-            figures.append(KeyFigure(names.get(label, "Equity premium"), value, note))
-    return [
-        *figures,
-        KeyFigure("Premium in the paper", f"{_PRINTED['premium']:.2f}%", "Its benchmark"),
-        KeyFigure("In US data", f"{_DATA['premium']:.2f}%", "1948-2008, from the paper"),
-    ]
-
-
-def _cautions(study: DisasterStudy) -> list[str]:
+def _cautions(study: DisasterStudy, simulated: bool) -> list[str]:
     model, cautions = study.asked.model, []
     if study.floored or model.severity_floor == paper.FITTED_FLOOR:
         cautions.append(
@@ -123,6 +110,8 @@ def _cautions(study: DisasterStudy) -> list[str]:
             "Believed severity has no floor, so the premium rests on the far tail of the prior. "
             "Unbounded, the paper's own calibration does not give its table."
         )
+    if study.consumption is not None and not simulated:
+        cautions += disaster_history.outliers(study.consumption)
     if study.asked.history is not None:
         cautions += disaster_history.cautions(model, study.asked.history)
     elif study.consumption is not None:

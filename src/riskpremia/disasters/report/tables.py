@@ -8,11 +8,11 @@ import pandas as pd
 from riskpremia.disasters import paper
 from riskpremia.disasters.moments import HORIZONS, ReturnStatistics
 from riskpremia.disasters.report.charts import VARIANT_LABELS
-from riskpremia.disasters.study import CalibrationResults, DisasterStudy
+from riskpremia.disasters.study import CAPPED, CalibrationResults, DisasterStudy
 from riskpremia.report.tables import Table
 
-PAPER, AS_PRINTED, ASKED = "Paper", "As printed", "This calibration"
-FLOORED = "Calibrated floor"
+PAPER, ASKED = "The paper's", "This calibration"
+FLOORED, AS_PRINTED = "Ours, calibrated floor", "Ours, equations as printed"
 FLOOR_NOTE = (
     f"The floor of {paper.FITTED_FLOOR} on believed severity is calibrated to the paper's "
     "benchmark row; the paper states no bound."
@@ -33,7 +33,7 @@ def calibrations(study: DisasterStudy) -> dict[str, CalibrationResults]:
     """What the study solved, under the labels that the report gives them."""
     if study.floored is None:
         return {ASKED: study.asked}
-    return {AS_PRINTED: study.asked, FLOORED: study.floored}
+    return {FLOORED: study.floored, AS_PRINTED: study.asked}
 
 
 def variants(study: DisasterStudy) -> _Rows:
@@ -45,6 +45,18 @@ def variants(study: DisasterStudy) -> _Rows:
 def checks(study: DisasterStudy) -> _Rows:
     """The rows of Tables 4 and 5."""
     return _by_row({label: each.robustness for label, each in calibrations(study).items()})
+
+
+def premium_table(study: DisasterStudy) -> Table:
+    """The equity premium alone, by kind of learning: the paper's, and each calibration's."""
+    frame = moments_table(study).frame.xs(_MOMENT_LABELS["premium"], level=1)
+    note = (
+        "Means over years without a disaster. For the US from 1948 to 2008, the paper reports "
+        f"{paper.RETURN_MOMENTS.loc['data', 'premium']:.2f}."
+    )
+    if CAPPED in study.asked.statistics:
+        note += " The last row caps believed severity at its prior mean, which the paper does not."
+    return Table("The equity premium, % a year", frame, 2, note)
 
 
 def moments_table(study: DisasterStudy) -> Table:
