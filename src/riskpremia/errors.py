@@ -1,4 +1,14 @@
-"""Errors that users can act on. Each message gives the cause, then the remedy."""
+"""Errors that users can act on. Each message gives the cause, then the remedy.
+
+A message names Python arguments, in backticks: "Lower `factors`", "Give `date_order='dmy'`". The
+command line shows them as its options: --factors, --date-order dmy.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+ARGUMENT = re.compile(r"`([a-z_]+)(?:=([^`]+))?`")
 
 
 class RiskPremiaError(Exception):
@@ -43,3 +53,19 @@ class CellError(DataError):
 
 class UnitsError(DataError):
     """The rates cannot be in the units that were declared or assumed."""
+
+
+@contextmanager
+def arguments_as(**names: str) -> Iterator[None]:
+    """Reword errors for a caller who knows arguments by other `names`: units="survey_units"."""
+
+    def renamed(found: re.Match[str]) -> str:
+        return found[0].replace(found[1], names.get(found[1], found[1]), 1)
+
+    try:
+        yield
+    except RiskPremiaError as error:
+        error.args = tuple(
+            ARGUMENT.sub(renamed, part) if isinstance(part, str) else part for part in error.args
+        )
+        raise

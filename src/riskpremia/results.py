@@ -120,12 +120,7 @@ class Fit(Summarized):
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
-        """Everything that `from_dict` needs, data included, in types that `plain` accepts."""
-
-    @classmethod
-    @abstractmethod
-    def from_dict(cls, saved: dict[str, Any]) -> Self:
-        """Rebuild the fit from `plain(fit.to_dict())`."""
+        """All that its family's `load` needs, data included, in types that `plain` accepts."""
 
     @abstractmethod
     def update(self, new_data: Any) -> Self:

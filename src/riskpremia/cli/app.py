@@ -10,6 +10,7 @@ import typer
 from riskpremia import errors
 from riskpremia.cli import update
 from riskpremia.cli.inspect import inspect
+from riskpremia.cli.wording import as_options
 from riskpremia.families import families
 
 # The first class that matches gives the code. Usage errors exit with 2, and Ctrl-C with 130.
@@ -74,4 +75,4 @@ def main(arguments: list[str] | None = None) -> None:
 def _message(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.strerror}: {error.filename}. Check the path and its permissions."
-    return str(error)
+    return as_options(str(error))

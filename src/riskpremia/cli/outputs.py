@@ -4,12 +4,14 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TaskID
 from rich.table import Table
 
+from riskpremia.cli.wording import as_options
 from riskpremia.errors import OptionError
 from riskpremia.progress import listen
 from riskpremia.report.document import Report, export_formats
@@ -41,7 +43,8 @@ def delivery(
     delivered: list[Report] = []
 
     def deliver(report: Report) -> None:
-        report = titled(report, title)
+        cautions = [as_options(caution) for caution in report.page.cautions]
+        report = titled(replace(report, page=replace(report.page, cautions=cautions)), title)
         _check_spares(read, folder, report.attachments)
         report.write(folder, formats)
         delivered.append(report)
@@ -61,7 +64,7 @@ def delivery(
 
 def warn(message: str) -> None:
     """One line on standard error, even under `--quiet`."""
-    _console(stderr=True).print(f"Warning: {message}", soft_wrap=True)
+    _console(stderr=True).print(f"Warning: {as_options(message)}", soft_wrap=True)
 
 
 def _console(stderr: bool = False) -> Console:
