@@ -53,7 +53,7 @@ def test_the_term_premium_report_draws_hovers_and_fits_a_phone(show):
     plot.scroll_into_view_if_needed()
     box = plot.bounding_box()
     tab.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    day, premium = tab.locator("#vg-tooltip-element .value").all_inner_texts()[:2]
+    day, premium = tab.locator(".tip caption, .tip td").all_inner_texts()[:2]
     expected = fit.decompose(10).loc[pd.Timestamp(day), "term_premium"]
     assert float(premium.replace("−", "-")) == pytest.approx(expected, abs=0.0051)
 
@@ -74,6 +74,14 @@ def test_users_text_stays_text(show):
     assert tab.inner_text("h1") == odd
     assert tab.locator(".panel .mark-symbol.role-mark").first.locator("path").count() == 2
     tab.locator(".panel").first.hover(position={"x": 200, "y": 100})
-    tip = tab.locator("#vg-tooltip-element td").all_inner_texts()
-    assert [cell.strip() for cell in tip] == ["Date", "1 Jan 2020", odd, "1.00", "title", "0.00"]
+    tip = tab.locator(".tip :is(caption, th, td)").all_inner_texts()
+    assert [cell.strip() for cell in tip] == [
+        "1 Jan 2020",
+        odd,
+        "1.00",
+        "title",
+        "0.00",
+        odd,
+        "1.00",
+    ]
     assert tab.locator("img").count() == 0

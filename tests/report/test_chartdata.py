@@ -1,10 +1,15 @@
+import numpy as np
 import pandas as pd
 
-from riskpremia.report.chartdata import run_number
+from riskpremia.report.chartdata import ChartData
+from riskpremia.report.drawing import lines
 
 
-def test_lines_break_at_long_gaps_and_not_at_holidays():
-    days = pd.bdate_range("2020", "2024")
-    assert run_number(days.delete(range(100, 110))) == ""
-    last_before = int(pd.Timestamp("2020-12-31").timestamp() * 1000)
-    assert run_number(days[days.year != 2021]) == f"(time(datum.x)>{last_before}?1:0)"
+def test_a_daily_series_takes_under_four_characters_a_date_and_is_stored_once():
+    days = pd.bdate_range("1990", "2025")
+    walk = pd.Series(np.random.default_rng(0).normal(0, 0.04, len(days)).cumsum(), days, name="A")
+    data = ChartData(credit="")
+    for title in ("One", "Another"):
+        data.describe(lines(walk, title=title, y_title="%"))
+    assert len(data.columns) == 2  # the dates and the values
+    assert sum(len(column["bytes"]) for column in data.columns) < 4 * len(days)

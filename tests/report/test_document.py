@@ -1,6 +1,9 @@
 import json
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -64,3 +67,24 @@ def test_an_unknown_format_writes_nothing(tmp_path):
     with pytest.raises(rp.OptionError, match="Choose from png"):
         report(1.0).write(tmp_path, "jpeg")
     assert not contents(tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on virtual memory")
+def test_under_a_memory_limit_the_page_is_written_and_images_cost_no_other_file(tmp_path):
+    script = f"""
+import resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30))
+from tests.report.test_document import report, rp
+report(1.0, charted=True).write({str(tmp_path / "plain")!r})
+assert not {{"altair", "vl_convert"}} & set(sys.modules)
+try:
+    report(1.0, charted=True).write({str(tmp_path / "images")!r}, "png")
+except rp.OptionError as error:
+    print(error)
+"""
+    root = Path(__file__).parents[2]
+    done = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    plain, images = contents(tmp_path / "plain"), contents(tmp_path / "images")
+    assert images["report.html"] == plain["report.html"]
+    assert "charts/history.png" in images or "ulimit -v" in done.stdout

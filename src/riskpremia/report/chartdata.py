@@ -1,52 +1,87 @@
-"""Put a table inside a chart, in little space and under field names that are safe in Vega."""
+"""Charts as the page's scripts take them, with every date's numbers in little space."""
 
-from collections.abc import Hashable
+import base64
+import zlib
+from typing import Any
 
-import altair as alt
 import numpy as np
-import pandas as pd
 
-_MOST_ROWS = 20_000
-_BUCKETS = 1_500
-_LONG_GAP_DAYS = 60
+from riskpremia.report.chart import Chart, Plot, Trace, decimals
 
-
-def field(frame: pd.DataFrame, column: Hashable) -> str:
-    """The name that `column` has in `inline(frame)`; the index is "x"."""
-    return f"y{frame.columns.get_loc(column)}"
+_MISSING = np.iinfo(np.int32).min
 
 
-def inline(frame: pd.DataFrame) -> alt.InlineData:
-    """Numeric columns as CSV, a fifth the size of JSON records. Dates are read as UTC."""
-    names = [field(frame, column) for column in frame]
-    table = frame.astype(float).replace([np.inf, -np.inf], np.nan).set_axis(names, axis=1)
-    scales = table.abs().max().where(lambda largest: largest > 0, 1.0)
-    table = table.round((4 - np.floor(np.log10(scales))).clip(lower=0).astype(int).to_dict())
-    dated = isinstance(frame.index, pd.DatetimeIndex)
-    if dated:
-        table.index = np.datetime_as_string(frame.index.to_numpy(), unit="D")
-    parse = {"x": "date" if dated else "number"} | dict.fromkeys(names, "number")
-    text = table.to_csv(index_label="x", lineterminator="\n")
-    return alt.InlineData(values=text, format=alt.DataFormat(type="csv", parse=parse))
+class ChartData:
+    """Describes charts for one page. A column that several traces share is stored once.
+
+    Attributes
+    ----------
+    columns
+        The packed columns, to which the descriptions refer by position.
+    """
+
+    def __init__(self, credit: str) -> None:
+        self.columns: list[dict[str, Any]] = []
+        self._credit = credit
+        self._positions: dict[bytes, int] = {}
+
+    def describe(self, chart: Chart) -> list[dict[str, Any]]:
+        """The chart, or each option of its menu."""
+        return [
+            {
+                "title": option.title,
+                "subtitle": option.subtitle,
+                "spec": option.outline(self._credit),
+                "plots": [self._plot(plot) for plot in option.plots],
+            }
+            for option in chart.options.values() or [chart]
+        ]
+
+    def _plot(self, plot: Plot) -> dict[str, Any]:
+        return {
+            "title": plot.title,
+            "xTitle": plot.x_title,
+            "xType": plot.traces[0].x_type if plot.traces else "number",
+            "unit": plot.unit,
+            "digits": plot.digits,
+            "traces": [self._trace(trace) for trace in plot.traces],
+        }
+
+    def _trace(self, trace: Trace) -> dict[str, Any]:
+        columns, names = dict(trace.columns), None
+        if trace.x_type == "date":
+            columns["x"] = trace.x.to_numpy().astype("M8[D]").astype(float)
+        elif trace.x_type == "number":
+            columns["x"] = trace.x.to_numpy(dtype=float)
+        else:
+            names = list(trace.x)
+        return {
+            "label": trace.label,
+            "style": trace.style,
+            "color": trace.color,
+            "bands": trace.bands,
+            "names": names,
+            "columns": {name: self._position(values) for name, values in columns.items()},
+        }
+
+    def _position(self, values: np.ndarray) -> int:
+        position = self._positions.setdefault(values.tobytes(), len(self.columns))
+        if position == len(self.columns):
+            self.columns.append(pack(values))
+        return position
 
 
-def run_number(index: pd.Index) -> str:
-    """A Vega expression that numbers the runs of dates between long gaps; empty without any."""
-    if not isinstance(index, pd.DatetimeIndex) or len(index) < 3:
-        return ""
-    stamps = index.as_unit("ms").asi8
-    gaps = np.diff(stamps)
-    long = (gaps > 10 * np.median(gaps)) & (gaps > _LONG_GAP_DAYS * 86_400_000)
-    return "+".join(f"(time(datum.x)>{stamp}?1:0)" for stamp in stamps[:-1][long])
+def pack(values: np.ndarray) -> dict[str, Any]:
+    """A column in about three characters a value; scripts/columns.js unpacks it.
 
-
-def thinned(frame: pd.DataFrame) -> pd.DataFrame:
-    """A very long table cut to each column's highs and lows, which draws the same picture."""
-    if len(frame) <= _MOST_ROWS:
-        return frame
-    kept = {0, len(frame) - 1}
-    for _, column in frame.reset_index(drop=True).items():
-        known = column.dropna()
-        buckets = known.groupby(known.index * _BUCKETS // len(frame))
-        kept.update(buckets.idxmin(), buckets.idxmax())
-    return frame.iloc[sorted(kept)]
+    Values are rounded to whole multiples of 10**-decimals. The steps between them are 32-bit
+    integers, which wrap around. They are laid out with all their lowest bytes first, so that the
+    upper bytes, which hardly vary, deflate well.
+    """
+    places = decimals(values)
+    whole = np.nan_to_num(np.rint(values * 10.0**places), nan=_MISSING).astype("<i4")
+    steps = np.diff(whole, prepend=np.int32(0))
+    planes = steps.view(np.uint8).reshape(-1, 4).T.tobytes()
+    deflate = zlib.compressobj(strategy=zlib.Z_RLE)  # as small here as the default, and far quicker
+    packed = deflate.compress(planes) + deflate.flush()
+    return {"decimals": places, "bytes": base64.b64encode(packed).decode()}

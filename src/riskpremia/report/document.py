@@ -3,32 +3,22 @@
 import html
 import json
 import re
-import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import vl_convert
 
 from riskpremia.errors import OptionError
 from riskpremia.folder import replace_together
-from riskpremia.progress import advance
-from riskpremia.report.drawing import Chart
-from riskpremia.report.page import Page
+from riskpremia.report.images import IMAGE_FORMATS, chart_images
+from riskpremia.report.page import SIMULATED, Page
 from riskpremia.report.tables import to_csv, workbook
 from riskpremia.results import Fit, plain
 
-_IMAGES: dict[str, Callable[[str], bytes]] = {
-    "png": partial(vl_convert.svg_to_png, scale=2),
-    "svg": str.encode,
-    "pdf": vl_convert.svg_to_pdf,
-}
-EXPORTS = (*_IMAGES, "tex", "xlsx")
-_SIMULATED = "Simulated data."
+EXPORTS = (*IMAGE_FORMATS, "tex", "xlsx")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,10 +46,18 @@ class Report:
     def write(self, folder: str | Path, export: Iterable[str] | str = ()) -> None:
         """Write report.html, series.csv, summary.json and model.json. Other files stay.
 
-        `export` adds charts as "png", "svg" or "pdf", and tables as "tex" or "xlsx". Nothing is
-        replaced until every file is ready, and runs that share a folder take turns.
+        Nothing is replaced until every file is ready, and runs that share a folder take turns.
+
+        Parameters
+        ----------
+        folder
+            Where to write. It is made if need be.
+        export
+            Adds charts as "png", "svg" or "pdf", and tables as "tex" or "xlsx". If the charts
+            cannot be drawn, all other files are written before the error is raised.
         """
-        files = self._exports(export_formats(export))
+        formats = export_formats(export)
+        files = self._table_files(formats)
         for name, content in {"series.csv": self.series, **self.attachments}.items():
             files[name] = content.encode() if isinstance(content, str) else self._csv(content)
         about = {
@@ -73,26 +71,31 @@ class Report:
         files["report.html"] = self.page.to_html().encode()
         if self.fit is not None:
             files["model.json"] = self.fit.to_json().encode()
-        replace_together(Path(folder).expanduser(), files)
+        try:
+            files |= self._chart_files([form for form in formats if form in IMAGE_FORMATS])
+        finally:  # a long estimate is not lost for want of its pictures
+            replace_together(Path(folder).expanduser(), files)
 
     def _csv(self, frame: pd.DataFrame) -> bytes:
         return to_csv(frame.assign(simulated=1) if self.page.simulated else frame)
 
-    def _exports(self, formats: list[str]) -> dict[str, bytes]:
-        charts, tables = self.page.charts, self.page.tables
+    def _table_files(self, formats: list[str]) -> dict[str, bytes]:
+        tables = self.page.tables
         if self.page.simulated:
-            tables = [replace(table, note=f"{_SIMULATED} {table.note}".strip()) for table in tables]
+            tables = [replace(table, note=f"{SIMULATED} {table.note}".strip()) for table in tables]
         files = {"tables.xlsx": workbook(tables)} if "xlsx" in formats else {}
         if "tex" in formats:
             for name, table in zip(_names(table.title for table in tables), tables, strict=True):
                 files[f"tables/{name}.tex"] = table.to_latex().encode()
-        if kinds := [form for form in formats if form in _IMAGES]:
-            titles = (getattr(chart.title, "text", chart.title) for chart in charts)
-            for done, (name, chart) in enumerate(zip(_names(titles), charts, strict=True), 1):
-                svg = _svg(chart, self.page.simulated)
-                files |= {f"charts/{name}.{form}": _IMAGES[form](svg) for form in kinds}
-                advance("Exporting charts", done, len(charts))
         return files
+
+    def _chart_files(self, formats: list[str]) -> dict[str, bytes]:
+        if not formats:
+            return {}
+        charts = self.page.charts
+        images = chart_images([chart.to_vega_lite(self.page.credit) for chart in charts], formats)
+        named = zip(_names(chart.title for chart in charts), images, strict=True)
+        return {f"charts/{name}.{form}": image[form] for name, image in named for form in formats}
 
     def __repr__(self) -> str:
         return f"{self.page.title}\n{self.page.answer}"
@@ -111,19 +114,10 @@ def export_formats(export: Iterable[str] | str) -> list[str]:
     return formats
 
 
-def _names(titles: Iterable[object]) -> list[str]:
+def _names(titles: Iterable[str]) -> list[str]:
     """A distinct, safe file name for each title."""
     names: list[str] = []
     for number, title in enumerate(titles, 1):
-        name = re.sub(r"[^a-z0-9]+", "-", str(title).lower())[:60].strip("-")
+        name = re.sub(r"[^a-z0-9]+", "-", title.lower())[:60].strip("-")
         names.append(name if name and name not in names else f"{name}_{number}")
     return names
-
-
-def _svg(chart: Chart, simulated: bool) -> str:
-    spec = chart.to_dict(validate=False)
-    title = spec.get("title", "")
-    title = {"text": title} if isinstance(title, str) else title
-    subtitle = f"{_SIMULATED if simulated else ''} {title.get('subtitle', '')}".strip()
-    spec |= {"title": title | {"subtitle": textwrap.wrap(subtitle, 120)}, "padding": 12}
-    return vl_convert.vegalite_to_svg(spec)

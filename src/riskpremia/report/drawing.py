@@ -1,4 +1,4 @@
-"""The kinds of chart that reports use, as Altair charts.
+"""The kinds of chart that reports use.
 
 Each takes a table whose index is the x axis and whose column names are the legend's labels.
 Columns named "A_lower" and "A_upper" are the band of column "A"; "A_lower_50" and "A_upper_50"
@@ -7,28 +7,23 @@ add a 50% band inside it.
 
 import json
 import re
-from collections.abc import Collection, Sequence
-from itertools import count
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal
 
-import altair as alt
 import numpy as np
 import pandas as pd
-from altair.utils.schemapi import debug_mode
 from numpy.typing import ArrayLike
 
 from riskpremia.report import theme
-from riskpremia.report.chartdata import field, inline, run_number, thinned
+from riskpremia.report.chart import Chart, Plot, Spec, Trace
 
-Chart = alt.Chart | alt.LayerChart | alt.ConcatChart
+__all__ = ["Chart", "bars", "choice", "histogram", "lines", "multiples", "points"]
 
-_HOVER_TARGETS = 700  # about one for each pixel; thousands would make a page sluggish
-_hover_names = (f"hover_{number}" for number in count())  # distinct, so that charts can be joined
-_unchecked = debug_mode(False)  # checking each part against the schema doubles a chart's cost
 _LIMIT = re.compile(r"(.*)_(lower|upper)(?:_(\d+))?", re.DOTALL)
+_LONG_GAP_DAYS = 60
 
 
-@_unchecked
 def lines(
     frame: pd.DataFrame | pd.Series,
     *,
@@ -41,11 +36,15 @@ def lines(
     shade: pd.Series | None = None,
     levels: Sequence[float] = (),
     digits: int = 2,
-) -> alt.LayerChart:
-    """Lines with their bands, and values on hover. A line breaks only where dates are long absent.
+) -> Chart:
+    """Lines with their bands. A line breaks only where its dates are long absent.
 
     Parameters
     ----------
+    frame
+        A line for each column, over dates or numbers. The first is drawn on top.
+    title, subtitle, x_title, y_title
+        Plain text. `y_title` gives the unit.
     dashed
         Columns to draw dashed, such as the truth or a published series.
     dots
@@ -54,55 +53,58 @@ def lines(
         True where the background is shaded, such as recessions. Explain it in `subtitle`.
     levels
         Heights of horizontal reference lines, such as zero.
+    digits
+        Decimals of the values that a reader points at.
     """
-    table = thinned(_labelled(frame))
-    marked = _labelled(pd.DataFrame() if dots is None else dots)
-    drawn = _series(table)
-    labels = list(dict.fromkeys([*drawn, *_series(marked)]))
-    x = _x_axis(table.index if drawn else marked.index, x_title)
-    # Each layer names its own data: Vega-Lite does not parse a layer's CSV under a parent's.
-    base, dot_base = (alt.Chart(inline(rows)).encode(x=x) for rows in (table, marked))
-    paths = base
-    if run := run_number(frame.index):
-        paths = base.transform_calculate(run=run).encode(detail="run:N")
-    palette = _palette(labels, _symbols(drawn, dashed))
-    layers = [] if shade is None or not shade.any() else [_shading(shade, x)]
-    for label in drawn:
-        area = paths.mark_area(opacity=0.16, invalid="filter", color=_hue(label, labels))
-        layers += _ranges(area, table, label, y_title)
-    for level in levels:
-        rule = alt.Chart(alt.InlineData([{"level": float(level)}])).mark_rule(color=theme.MUTED)
-        layers.append(rule.encode(y=_y_axis("level", y_title), strokeWidth=alt.value(0.7)))
-    for label in reversed(drawn):  # the first line is on top
-        line = paths.mark_line(
-            strokeWidth=1.2 if len(table) > 1500 else 1.8,
-            strokeDash=[5, 3] if label in dashed else alt.Undefined,
-            strokeJoin="round",
-            invalid="filter",
-        )
-        layers.append(
-            _colored(line.encode(y=_y_axis(field(table, label), y_title)), label, palette)
-        )
-    if drawn:
-        layers.append(_hover(base, len(table), _tooltip(table, drawn, x_title, digits)))
-    for label in _series(marked):
-        layers += _ranges(dot_base.mark_rule(color=_hue(label, labels)), marked, label, y_title)
-        tip = alt.ExprRef(_tooltip(marked, [label], x_title, digits))
-        dot = dot_base.mark_circle(size=50 if len(marked) < 60 else 22, opacity=0.8, tooltip=tip)
-        layers.append(
-            _colored(dot.encode(y=_y_axis(field(marked, label), y_title)), label, palette)
-        )
-    return _finish(layers, title, subtitle)
+    colors: dict[str, str] = {}
+    traces = _traces(frame, "line", colors) + _traces(dots, "dots", colors)
+    x = _x_axis(traces[0].x if traces else frame.index, x_title)
+    drawn = [trace.label for trace in traces if trace.style == "line"]
+    palette = _palette(colors, _symbols(drawn, dashed))
+    behind = [] if shade is None or not shade.any() else [_shading(shade, x)]
+    front: list[Spec] = []
+    for number, trace in enumerate(traces):
+        base = _layer(number, trace, {"x": x})
+        if trace.style == "line":
+            base, span = _broken_at_gaps(base, trace.x), {"type": "area", "opacity": 0.16}
+            mark = _line_mark(trace, trace.label in dashed)
+        else:
+            span = {"type": "rule"}
+            mark = {"type": "circle", "size": 50 if len(trace.x) < 60 else 22, "opacity": 0.8}
+        for band in range(len(trace.bands)):
+            limits = {"y": _y_axis(f"lower{band}", y_title), "y2": {"field": f"upper{band}"}}
+            behind.append(_marked(base, span | {"color": trace.color}, **limits))
+        layer = _marked(base, mark, y=_y_axis("y", y_title), color=palette)
+        front.insert(0 if trace.style == "line" else len(front), layer)
+    rule = {"color": theme.MUTED, "strokeWidth": 0.7}
+    rules = [_rule(level, rule, y=_y_axis("x", y_title)) for level in levels]
+    plot = Plot(
+        traces=traces,
+        layers=[*behind, *rules, *front],
+        x_title=x_title or ("Date" if x["type"] == "temporal" else "At"),
+        unit=y_title,
+        digits=digits,
+    )
+    return Chart(title, subtitle, [plot])
 
 
 def points(
     frame: pd.DataFrame | pd.Series, *, fitted: pd.DataFrame | None = None, **options: Any
-) -> alt.LayerChart:
-    """A scatter of each column against the index, with `fitted` lines; options as for `lines`."""
+) -> Chart:
+    """A scatter of each column against the index.
+
+    Parameters
+    ----------
+    frame
+        A set of points for each column.
+    fitted
+        Lines to draw through them.
+    **options
+        As for `lines`.
+    """
     return lines(pd.DataFrame() if fitted is None else fitted, dots=frame, **options)
 
 
-@_unchecked
 def bars(
     frame: pd.DataFrame | pd.Series,
     *,
@@ -110,199 +112,231 @@ def bars(
     value_title: str,
     subtitle: str = "",
     digits: int = 2,
-) -> alt.LayerChart:
-    """Horizontal bars: a group for each row, a bar for each column, and bands as whiskers."""
-    table = _labelled(frame)
-    labels = _series(table)
-    parts = []
-    for label in labels:
-        limits = {"lower": table.get(f"{label}_lower"), "upper": table.get(f"{label}_upper")}
-        part = pd.DataFrame({"value": table[label], **limits}, dtype=float)
-        parts.append(part.assign(group=table.index.astype(str), series=label))
-    axis = theme.AXIS | {
-        "labelOverlap": False,
-        "ticks": False,
-        "labelPadding": 6,
-        "labelLimit": 170,
+) -> Chart:
+    """Horizontal bars, with bands as whiskers.
+
+    Parameters
+    ----------
+    frame
+        A group for each row, and in it a bar for each column.
+    title, subtitle, value_title
+        Plain text. `value_title` gives the unit.
+    digits
+        Decimals of the values that a reader points at.
+    """
+    colors: dict[str, str] = {}
+    groups = frame.index.astype(str)
+    traces = _traces(frame.set_axis(groups), "bars", colors)
+    names = {"labelOverlap": False, "ticks": False, "labelPadding": 6, "labelLimit": 170}
+    place = {
+        "y": _channel("x", "nominal", None, {"domain": list(groups)}, names),
+        "yOffset": {"field": "series", "type": "nominal", "scale": {"domain": list(colors)}},
     }
-    base = alt.Chart(pd.concat(parts, ignore_index=True)).encode(
-        y=alt.Y("group:N", sort=None, title=None, axis=axis),
-        yOffset=alt.YOffset("series:N", sort=labels),
+    value = _channel("y", "quantitative", value_title, {}, {"tickCount": 6}) | {"stack": None}
+    layers, whiskers = [], []
+    for number, trace in enumerate(traces):
+        base = _layer(number, trace, place)
+        bar = {"type": "bar", "opacity": 0.55 if trace.bands else 1}  # lets a whisker show
+        layers.append(_marked(base, bar, x=value, color=_palette(colors, {})))
+        for band in range(len(trace.bands)):
+            lower, upper = value | {"field": f"lower{band}"}, {"field": f"upper{band}"}
+            whisker = {"type": "rule", "color": theme.INK, "strokeWidth": 1.5}
+            whiskers.append(_marked(base, whisker, x=lower, x2=upper))
+    plot = Plot(
+        traces=traces,
+        layers=[*layers, *whiskers],
+        x_title=str(frame.index.name or "Name"),
+        unit=value_title,
+        digits=digits,
+        height=len(groups) * (12 + 14 * len(traces)),
     )
-    value_axis: dict[str, Any] = {"title": value_title, "axis": theme.AXIS | {"tickCount": 6}}
-    bar = base.mark_bar().encode(
-        x=alt.X("value:Q", stack=None, **value_axis),
-        color=alt.Color("series:N", **_palette(labels, {})),
-        tooltip=["group:N", "series:N", alt.Tooltip("value:Q", format=f".{digits}f")],
-    )
-    whisker = base.mark_rule(color=theme.INK).encode(
-        x=alt.X("lower:Q", **value_axis),
-        x2="upper:Q",
-    )
-    layers = [bar, whisker] if len(labels) < table.shape[1] else [bar]
-    chart = _finish(layers, title, subtitle)
-    return chart.properties(height=len(table) * (12 + 14 * len(labels)))
+    return Chart(title, subtitle, [plot])
 
 
-@_unchecked
 def histogram(
     values: ArrayLike, *, title: str, x_title: str, subtitle: str = "", mark: float | None = None
-) -> alt.LayerChart:
-    """The share of `values` in each of at most 40 bins, with a vertical line at `mark`."""
+) -> Chart:
+    """The share of some numbers in each of at most 40 bins.
+
+    Parameters
+    ----------
+    values
+        The numbers. Those that are not finite are left out.
+    title, subtitle, x_title
+        Plain text.
+    mark
+        Where to draw a vertical line.
+    """
     numbers = np.asarray(values, dtype=float).ravel()
     numbers = numbers[np.isfinite(numbers)]
     counts, edges = np.histogram(numbers, bins=int(np.clip(np.sqrt(numbers.size), 5, 40)))
-    table = pd.DataFrame({"to": edges[1:], "share": 100 * counts / numbers.size}, index=edges[:-1])
-    x = _x_axis(table.index, x_title)
-    bar = alt.Chart(inline(table)).mark_rect(color=theme.COLORS[0], stroke="white", strokeWidth=0.5)
-    share = alt.Tooltip("y1:Q", title="Share, %", format=".1f")
-    layers = [bar.encode(x=x, x2="y0", y=_y_axis("y1", "Share, %"), y2=alt.datum(0), tooltip=share)]
+    half = float(edges[1] - edges[0]) / 2
+    shares = pd.Series(100 * counts / numbers.size, edges[:-1] + half, name="Share")
+    traces = _traces(shares, "bars", {})
+    x = _x_axis(shares.index, x_title)
+    base = _layer(0, traces[0], {"x": x | {"field": "left"}, "x2": {"field": "right"}})
+    base["transform"] = [
+        {"calculate": f"datum.x - {half}", "as": "left"},
+        {"calculate": f"datum.x + {half}", "as": "right"},
+    ]
+    bar = {"type": "rect", "color": theme.COLORS[0], "stroke": theme.PAPER, "strokeWidth": 0.5}
+    layers = [_marked(base, bar, y=_y_axis("y", "Share, %"), y2={"datum": 0})]
     if mark is not None:
-        rule = alt.Chart(alt.InlineData([{"x": float(mark)}]))
-        layers.append(rule.mark_rule(color=theme.COLORS[1], strokeWidth=2).encode(x=x))
-    return _finish(layers, title, subtitle)
+        layers.append(_rule(mark, {"color": theme.COLORS[1], "strokeWidth": 2}, x=x))
+    plot = Plot(traces=traces, layers=layers, x_title=x_title or "Bin centre", unit="%", digits=1)
+    return Chart(title, subtitle, [plot])
 
 
-@_unchecked
-def multiples(panels: Sequence[Chart], *, title: str, subtitle: str = "") -> alt.ConcatChart:
-    """Small charts side by side, each with its own scales; on a phone they stack."""
-    small = [
-        panel.properties(
-            width=theme.PANEL_WIDTH,
-            height=theme.PANEL_HEIGHT,
-            title=alt.Title(panel.title.text, **theme.PANEL_TITLE),
-        )
-        for panel in panels
-    ]
-    chart = alt.concat(*small, columns=2, title=_title(title, subtitle))
-    return chart.resolve_scale(color="independent")
+def multiples(panels: Sequence[Chart], *, title: str, subtitle: str = "") -> Chart:
+    """Small charts side by side, each with its own scales; on a phone they stack.
+
+    Parameters
+    ----------
+    panels
+        The charts. Each keeps its title, and loses its subtitle.
+    title, subtitle
+        Plain text, above them all.
+    """
+    size: dict[str, Any] = {"width": theme.PANEL_WIDTH, "height": theme.PANEL_HEIGHT}
+    small = [replace(plot, title=panel.title, **size) for panel in panels for plot in panel.plots]
+    return Chart(title, subtitle, small)
 
 
-def _labelled(frame: pd.DataFrame | pd.Series) -> pd.DataFrame:
-    return pd.DataFrame(frame).rename(columns=str)
+def choice(charts: Mapping[str, Chart], *, label: str, shown: str) -> Chart:
+    """One chart of several, which the reader picks from a menu.
+
+    Parameters
+    ----------
+    charts
+        The charts by their names in the menu, such as one for each maturity.
+    label
+        The menu's label.
+    shown
+        The name of the chart that the page opens with, and that is exported.
+    """
+    return replace(charts[shown], menu=label, options=charts)
 
 
-def _series(table: pd.DataFrame) -> list[str]:
-    return [name for name in table if not ((m := _LIMIT.fullmatch(name)) and m[1] in table)]
+def _traces(
+    frame: pd.DataFrame | pd.Series | None,
+    style: Literal["line", "dots", "bars"],
+    colors: dict[str, str],
+) -> list[Trace]:
+    """A trace for each column that is not a band's limit. New labels are added to `colors`."""
+    table = pd.DataFrame(frame)
+    if style != "bars":
+        table = table.sort_index(kind="stable")
+    numbers = table.to_numpy(dtype=float, na_value=np.nan)
+    numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+    columns = dict(zip(map(str, table.columns), numbers.T, strict=True))
+    limits = [m for name in columns if (m := _LIMIT.fullmatch(name)) and m[1] in columns]
+    traces = []
+    for label in (name for name in columns if name not in {m[0] for m in limits}):
+        lowers = [m for m in limits if m[1] == label and m[2] == "lower"]
+        names = {"y": label}
+        for band, m in enumerate(lowers):
+            names |= {f"lower{band}": m[0], f"upper{band}": f"{label}_upper{m[0][m.end(2) :]}"}
+        known = ~np.isnan(columns[label]) & table.index.notna()
+        color = colors.setdefault(label, theme.COLORS[len(colors) % len(theme.COLORS)])
+        values = {field: columns[name][known] for field, name in names.items()}
+        bands = [f"{m[3]}% band" if m[3] else "band" for m in lowers]
+        traces.append(Trace(label, style, color, table.index[known], values, bands))
+    return traces
 
 
-def _bands(table: pd.DataFrame, label: str) -> list[tuple[str, str, str]]:
-    """The lower column, the upper column and the name of each band around `label`."""
-    limits = [m for name in table if (m := _LIMIT.fullmatch(name)) and m[1] == label]
-    return [
-        (m[0], f"{label}_upper{m[0][m.end(2) :]}", f"{m[3]}% band" if m[3] else "band")
-        for m in limits
-        if m[2] == "lower"
-    ]
+def _layer(number: int, trace: Trace, encoding: Spec) -> Spec:
+    """What all the layers of a trace share."""
+    return {
+        "data": {"name": f"trace{number}"},
+        "transform": [{"calculate": json.dumps(trace.label), "as": "series"}],
+        "encoding": encoding,
+    }
 
 
-def _ranges(layer: alt.Chart, table: pd.DataFrame, label: str, y_title: str) -> list[alt.Chart]:
-    """`layer` stretched over each band of `label`."""
-    return [
-        layer.encode(y=_y_axis(field(table, lower), y_title), y2=field(table, upper))
-        for lower, upper, _ in _bands(table, label)
-    ]
+def _marked(layer: Spec, mark: Spec, **encoding: Spec) -> Spec:
+    mark = mark | {"invalid": "filter", "aria": False}
+    return layer | {"mark": mark, "encoding": layer["encoding"] | encoding}
 
 
-def _x_axis(index: pd.Index, title: str | None) -> alt.X:
-    axis = theme.AXIS | {"grid": False, "tickCount": alt.ExprRef("max(4, ceil(width / 80))")}
+def _line_mark(trace: Trace, dashed: bool) -> Spec:
+    width = 1.2 if len(trace.x) > 1500 else 1.8
+    mark = {"type": "line", "strokeWidth": width, "strokeJoin": "round"}
+    return mark | ({"strokeDash": [5, 3]} if dashed else {})
+
+
+def _broken_at_gaps(layer: Spec, index: pd.Index) -> Spec:
+    """The layer, with a path of its own for each run of dates between long gaps."""
+    if not isinstance(index, pd.DatetimeIndex) or len(index) < 3:
+        return layer
+    stamps = _milliseconds(index)
+    gaps = np.diff(stamps)
+    long = (gaps > 10 * np.median(gaps)) & (gaps > _LONG_GAP_DAYS * 86_400_000)
+    if not long.any():
+        return layer
+    run = "+".join(f"(time(datum.x)>{stamp}?1:0)" for stamp in stamps[:-1][long])
+    return layer | {
+        "transform": [*layer["transform"], {"calculate": run, "as": "run"}],
+        "encoding": layer["encoding"] | {"detail": {"field": "run", "type": "nominal"}},
+    }
+
+
+def _rule(at: float, style: Spec, **encoding: Spec) -> Spec:
+    base = {"data": {"values": [{"x": float(at)}]}, "encoding": encoding}
+    return _marked(base, {"type": "rule"} | style)
+
+
+def _shading(shade: pd.Series, x: Spec) -> Spec:
+    """A rectangle for each run of true values, reaching to the first false one after it."""
+    steps = np.diff(shade.to_numpy(dtype=int), prepend=0, append=0)
+    at = _milliseconds(shade.index) if x["type"] == "temporal" else shade.index.to_numpy()
+    starts = at[np.flatnonzero(steps > 0)].tolist()
+    ends = at[np.minimum(np.flatnonzero(steps < 0), len(shade) - 1)].tolist()
+    spans = [{"x": start, "until": end} for start, end in zip(starts, ends, strict=True)]
+    base = {"data": {"values": spans}, "encoding": {"x": x, "x2": {"field": "until"}}}
+    return _marked(base, {"type": "rect", "color": theme.MUTED, "opacity": 0.13})
+
+
+def _milliseconds(dates: pd.DatetimeIndex) -> np.ndarray:
+    return dates.to_numpy().astype("M8[ms]").astype(np.int64)
+
+
+def _channel(field: str, kind: str, title: str | None, scale: Spec, axis: Spec) -> Spec:
+    return {"field": field, "type": kind, "title": title, "scale": scale, "axis": theme.AXIS | axis}
+
+
+def _x_axis(index: pd.Index, title: str | None) -> Spec:
+    axis: Spec = {"grid": False, "tickCount": {"expr": "max(4, ceil(width / 80))"}}
     if isinstance(index, pd.DatetimeIndex):
-        axis["format"] = {"month": "%b %Y", "quarter": "%b %Y", "week": "%d %b", "date": "%d %b"}
-        return alt.X("x:T", title=title, scale=alt.Scale(type="utc"), axis=axis)
+        days = dict.fromkeys(["week", "date"], "%-d %b")
+        axis["format"] = {"month": "%b %Y", "quarter": "%b %Y", "hours": " "} | days
+        return _channel("x", "temporal", title, {"type": "utc"}, axis)
     if pd.api.types.is_integer_dtype(index):
         axis |= {"format": "d", "tickMinStep": 1}
-    return alt.X("x:Q", title=title, scale=alt.Scale(zero=False, nice=False), axis=axis)
+    return _channel("x", "quantitative", title, {"zero": False, "nice": False}, axis)
 
 
-def _y_axis(name: str, title: str) -> alt.Y:
-    axis = theme.AXIS | {"domain": False, "ticks": False, "labelPadding": 6, "tickCount": 6}
-    return alt.Y(f"{name}:Q", title=title, scale=alt.Scale(zero=False), axis=axis)
+def _y_axis(field: str, title: str) -> Spec:
+    axis = {"domain": False, "ticks": False, "labelPadding": 6, "tickCount": 6}
+    return _channel(field, "quantitative", title, {"zero": False}, axis)
 
 
-def _hue(label: str, labels: list[str]) -> str:
-    return theme.COLORS[labels.index(label) % len(theme.COLORS)]
-
-
-def _symbols(drawn: list[str], dashed: Collection[str]) -> dict[str, Any]:
+def _symbols(drawn: list[str], dashed: Collection[str]) -> Spec:
     """Legend symbols that tell lines, dashed lines and dots apart."""
     is_line, is_dashed = (
-        f"indexof({json.dumps([*of])}, datum.value) >= 0" for of in (drawn, dashed)
+        f"indexof({json.dumps([*labels])}, datum.value) >= 0" for labels in (drawn, dashed)
     )
     return {
-        "symbolType": alt.ExprRef(f"{is_line} ? 'stroke' : 'circle'"),
-        "symbolSize": alt.ExprRef(f"{is_line} ? 250 : 40"),
-        "symbolDash": alt.ExprRef(f"{is_dashed} ? [4, 2] : [1, 0]"),
+        "symbolType": {"expr": f"{is_line} ? 'stroke' : 'circle'"},
+        "symbolSize": {"expr": f"{is_line} ? 250 : 40"},
+        "symbolDash": {"expr": f"{is_dashed} ? [4, 2] : [1, 0]"},
         "symbolStrokeWidth": 2,
     }
 
 
-def _palette(labels: list[str], symbols: dict[str, Any]) -> dict[str, Any]:
-    scale = alt.Scale(domain=labels, range=[_hue(label, labels) for label in labels])
+def _palette(colors: Mapping[str, str], symbols: Spec) -> Spec:
     return {
-        "scale": scale,
-        "legend": alt.Legend(**theme.LEGEND, **symbols) if len(labels) > 1 else None,
+        "field": "series",
+        "type": "nominal",
+        "scale": {"domain": list(colors), "range": list(colors.values())},
+        "legend": theme.LEGEND | symbols if len(colors) > 1 else None,
     }
-
-
-def _colored(layer: alt.Chart, label: str, palette: dict[str, Any]) -> alt.Chart:
-    named = layer.transform_calculate(series=json.dumps(label))
-    return named.encode(color=alt.Color("series:N", **palette))
-
-
-def _tooltip(table: pd.DataFrame, labels: list[str], x_title: str | None, digits: int) -> str:
-    """A Vega expression for the tooltip of a row: its x, then each series and its bands."""
-
-    def shown(column: str) -> str:
-        value = f"datum.{field(table, column)}"
-        return f"(isValid({value}) ? format({value}, '.{digits}f') : '–')"
-
-    dated = isinstance(table.index, pd.DatetimeIndex)
-    x = "utcFormat(datum.x, '%-d %b %Y')" if dated else "format(datum.x, '.4~r')"
-    rows = {x_title or ("Date" if dated else "At"): x}
-    for label in labels:
-        rows[label] = shown(label)
-        for lower, upper, band in _bands(table, label):
-            rows[f"{label}, {band}"] = f"{shown(lower)} + ' to ' + {shown(upper)}"
-    # The space keeps keys in order, and apart from the tooltip's own "title" and "image".
-    return "{" + ", ".join(f"{json.dumps(f'{key} ')}: {text}" for key, text in rows.items()) + "}"
-
-
-def _hover(base: alt.Chart, rows: int, tooltip: str) -> alt.Chart:
-    """A rule at the row nearest the pointer. The last row is always a target."""
-    every = -(-rows // _HOVER_TARGETS)
-    targets = base.transform_window(row="row_number()")
-    targets = targets.transform_filter(f"({rows} - datum.row) % {every} == 0")
-    near = alt.selection_point(
-        next(_hover_names), fields=["row"], nearest=True, on="pointerover", clear="pointerout"
-    )
-    rule = targets.transform_calculate(tip=tooltip).mark_rule(
-        color=theme.MUTED, aria=False, tooltip=alt.ExprRef("(datum.datum || datum).tip")
-    )
-    opacity = alt.when(near, empty=False).then(alt.value(0.6)).otherwise(alt.value(0))
-    return rule.encode(opacity=opacity).add_params(near)
-
-
-def _shading(shade: pd.Series, x: alt.X) -> alt.Chart:
-    """A rectangle for each run of true values, reaching to the first false one after it."""
-    steps = np.diff(shade.to_numpy(dtype=int), prepend=0, append=0)
-    starts = shade.index[np.flatnonzero(steps > 0)]
-    ends = shade.index[np.minimum(np.flatnonzero(steps < 0), len(shade) - 1)]
-    if isinstance(shade.index, pd.DatetimeIndex):
-        starts, ends = starts.as_unit("ms").asi8, ends.as_unit("ms").asi8
-    spans = [{"x": a, "until": b} for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
-    rect = alt.Chart(alt.InlineData(spans)).mark_rect(color=theme.MUTED, opacity=0.13, aria=False)
-    return rect.encode(x=x, x2="until")
-
-
-def _title(title: str, subtitle: str) -> alt.Title:
-    return alt.Title(title, subtitle=subtitle or alt.Undefined, **theme.TITLE)
-
-
-def _finish(layers: Sequence[alt.Chart], title: str, subtitle: str) -> alt.LayerChart:
-    return alt.LayerChart(
-        layer=list(layers),
-        title=_title(title, subtitle),
-        width=theme.WIDTH,
-        height=theme.HEIGHT,
-        view=alt.ViewBackground(stroke=None),
-    )

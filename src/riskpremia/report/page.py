@@ -1,25 +1,24 @@
 """The structure that every report shares, and its self-contained HTML."""
 
-import functools
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from importlib.metadata import version
-from typing import Any
+from importlib.resources import files
 
-import altair as alt
 import jinja2
-import vl_convert
+from markupsafe import Markup
 
-from riskpremia.files import cache_folder, write_atomically
-from riskpremia.report.drawing import Chart
+from riskpremia.report import theme
+from riskpremia.report.chart import Chart
+from riskpremia.report.chartdata import ChartData
 from riskpremia.report.tables import Table
+from riskpremia.results import plain
 
 Block = str | Chart | Table
 """A paragraph of plain text, a chart with a title, or a table."""
 
-_VEGA_LITE = ".".join(alt.SCHEMA_VERSION.split(".")[:2])
+SIMULATED = "Simulated data."
 
 
 @dataclass(frozen=True)
@@ -63,11 +62,16 @@ class Page:
 
     @property
     def charts(self) -> list[Chart]:
-        return [block for block in self._blocks() if not isinstance(block, str | Table)]
+        return [block for block in self._blocks() if isinstance(block, Chart)]
 
     @property
     def tables(self) -> list[Table]:
         return [block for block in self._blocks() if isinstance(block, Table)]
+
+    @property
+    def credit(self) -> str:
+        """What a chart that is saved apart from the page says of its origin."""
+        return f"{SIMULATED if self.simulated else ''} {self.title}".strip()
 
     def _blocks(self) -> Iterator[Block]:
         for section in self.sections:
@@ -85,10 +89,12 @@ class Page:
         )
         environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
         environment.tests["table"] = lambda block: isinstance(block, Table)
-        environment.filters["figure"] = _figure
+        environment.filters["unrounded"] = lambda table: plain([table.header, *table.cells])
         return environment.get_template("page.html").render(
             page=self,
-            vega=_vega_script() if self.charts else "",
+            data=ChartData(self.credit),
+            theme=theme,
+            embed=_embed,
             version=version("riskpremia"),
             today=long_date(date.today()),
         )
@@ -99,36 +105,6 @@ def long_date(day: date) -> str:
     return f"{day.day} {day:%B %Y}"
 
 
-def _figure(chart: Chart) -> dict[str, Any]:
-    """A chart as panels for the page to lay out, with titles lifted into HTML, where they wrap."""
-    spec = chart.to_dict(validate=False)
-    spec.pop("config", None)
-    heading, datasets = _lift_title(spec), spec.pop("datasets", {})
-    if "concat" not in spec:
-        return heading | {"headings": [None], "drawing": {"panels": [spec], "datasets": datasets}}
-    # Altair moves selections and common data up to the top; each panel needs its own back.
-    panels = [{key: spec[key] for key in ("data",) if key in spec} | p for p in spec["concat"]]
-    for panel in panels:
-        views = {layer.get("name") for layer in panel.get("layer", [panel])}
-        panel["params"] = [p for p in spec.get("params", []) if views & set(p.get("views", ()))]
-    headings = [_lift_title(panel)["title"] for panel in panels]
-    return heading | {"headings": headings, "drawing": {"panels": panels, "datasets": datasets}}
-
-
-def _lift_title(spec: dict[str, Any]) -> dict[str, Any]:
-    title = spec.pop("title", "")
-    if isinstance(title, str):
-        return {"title": title, "subtitle": ""}
-    return {"title": title["text"], "subtitle": title.get("subtitle", "")}
-
-
-@functools.cache
-def _vega_script() -> str:
-    """Vega, Vega-Lite and Vega-Embed. Bundling takes a second and 130 MB, so it is kept on disk."""
-    path = cache_folder() / f"vega-{version('vl-convert-python')}-{_VEGA_LITE}.js"
-    with suppress(OSError):
-        return path.read_text(encoding="utf-8")
-    script = vl_convert.javascript_bundle(vl_version=_VEGA_LITE)  # type: ignore[call-arg]
-    with suppress(OSError):
-        write_atomically(path, script)
-    return script
+def _embed(name: str) -> Markup:
+    """One of this package's scripts or style sheets, as it is."""
+    return Markup(files("riskpremia.report").joinpath(name).read_text(encoding="utf-8"))

@@ -68,6 +68,12 @@ class Table:
         return [*map(cell_text, self.frame.index.names), *headings]
 
     @property
+    def cells(self) -> list[list[Any]]:
+        """Each row's labels and values, unrounded."""
+        rows = pd.DataFrame(self.frame).itertuples(name=None)
+        return [[*(key if isinstance(key, tuple) else [key]), *values] for key, *values in rows]
+
+    @property
     def rows(self) -> list[list[str]]:
         """Each row's labels and cells, as people read them."""
         cells = as_text(self.frame, self.digits).to_numpy().tolist()
@@ -128,10 +134,8 @@ def workbook(tables: Sequence[Table]) -> bytes:
             sheet.write_string(1, 0, table.note)
             for column, text in enumerate(table.header):
                 sheet.write_string(2, column, text, heading)
-            for row, (key, *cells) in enumerate(pd.DataFrame(table.frame).itertuples(name=None), 3):
-                for column, cell in enumerate(
-                    [*(key if isinstance(key, tuple) else [key]), *cells]
-                ):
+            for row, cells in enumerate(table.cells, 3):
+                for column, cell in enumerate(cells):
                     value = plain(cell)
                     if value is not None and isinstance(cell, date):
                         sheet.write_datetime(row, column, cell, day)

@@ -2,17 +2,28 @@
 
 from typing import Any
 
-INK, MUTED, GRID = "#1b2430", "#5b6675", "#e6e9ee"
+INK, MUTED, AXIS_LINE, GRID, PAPER = "#1b2430", "#5b6675", "#aab2bd", "#e6e9ee", "#ffffff"
 
 # Distinct in the common kinds of colour blindness, and dark enough for a thin line.
 COLORS = ("#17528c", "#d1620f", "#1b9478", "#9c4f96", "#6b7480", "#c19a06", "#4ba3d9", "#8a2b2b")
+_BRIGHT = ("#6fb1f2", "#f59a4d", "#43c9a7", "#d08bca", "#a3adba", "#e3c23f", "#b3e3f7", "#ee7c7c")
+
+# What a dark screen shows for each colour. Print and saved images stay light.
+DARK = {
+    INK: "#e4e8ee",
+    MUTED: "#9ca7b6",
+    AXIS_LINE: "#566170",
+    GRID: "#29313c",
+    PAPER: "#14181e",
+    **dict(zip(COLORS, _BRIGHT, strict=True)),
+}
 
 WIDTH, HEIGHT = 680, 280
 PANEL_WIDTH, PANEL_HEIGHT = 320, 190
 
 AXIS: dict[str, Any] = {
-    "domainColor": "#aab2bd",
-    "tickColor": "#aab2bd",
+    "domainColor": AXIS_LINE,
+    "tickColor": AXIS_LINE,
     "gridColor": GRID,
     "labelColor": MUTED,
     "labelFontSize": 12,

@@ -2,7 +2,6 @@
 
 from typing import Any, TypeGuard
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
@@ -11,7 +10,7 @@ from riskpremia.bonds.fit import SHORT_RATE, BondFit
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.bonds.truth import BondSample
 from riskpremia.data.dates import When
-from riskpremia.report.drawing import lines, multiples
+from riskpremia.report.drawing import Chart, lines, multiples
 from riskpremia.report.page import long_date
 
 NEAR_FLOOR = (
@@ -36,7 +35,7 @@ def near_floor(fit: BondFit, floor: float) -> pd.Series:
     return (shortest < floor + 0.25) | (fit.floor_probability(floor) > 0.25)
 
 
-def decomposition(fit: BondFit, maturity: Maturity = 10, *, start: When = None) -> alt.LayerChart:
+def decomposition(fit: BondFit, maturity: Maturity = 10, *, start: When = None) -> Chart:
     """A fitted yield or forward, the expected short rate over its life, and its term premium."""
     return lines(
         _parts(fit, maturity, start),
@@ -47,7 +46,7 @@ def decomposition(fit: BondFit, maturity: Maturity = 10, *, start: When = None) 
     )
 
 
-def change_since(fit: BondFit, start: When, maturity: Maturity = 10) -> alt.LayerChart:
+def change_since(fit: BondFit, start: When, maturity: Maturity = 10) -> Chart:
     """How far a yield or forward has moved since `start`, split into expectations and premium."""
     parts = _parts(fit, maturity, start)
     return lines(
@@ -67,7 +66,7 @@ def term_premium(
     bootstrap: BondBootstrap | None = None,
     truth: BondSample | None = None,
     floor: float = 0.0,
-) -> alt.LayerChart:
+) -> Chart:
     """The premium's history with its 90% band; dates when rates were near `floor` are shaded."""
     table = _named((bootstrap or fit).bands(maturity), "term_premium", "Term premium")
     if truth is not None:
@@ -89,7 +88,7 @@ def reads_surveys(fit: BondFit) -> TypeGuard[Any]:
     return "surveys" in fit.datasets
 
 
-def expected_path(fit: BondFit, years: float = 10) -> alt.LayerChart:
+def expected_path(fit: BondFit, years: float = 10) -> Chart:
     """The 3-month yield expected from the last date on, beside forward rates and surveys."""
     table = _named(fit.expected_path(years, maturity=BILL), "expected", "Expected")
     starts = table.index.to_numpy()[1:]
@@ -111,7 +110,7 @@ def expected_path(fit: BondFit, years: float = 10) -> alt.LayerChart:
 
 def fan(
     fit: BondFit, maturity: Maturity = SHORT_RATE, *, years: float = 10, floor: float = 0.0
-) -> alt.LayerChart:
+) -> Chart:
     """Where the short rate, or a yield, may be in future: central bands of 50, 70 and 90%."""
     table = fit.forecast(years, maturity=maturity).drop(columns=["sd", "below_floor"])
     table.columns = ["Expected", *(f"Expected_{limit}" for limit in table.columns[1:])]
@@ -127,7 +126,7 @@ def fan(
     )
 
 
-def survey_fit(fit: Any) -> alt.ConcatChart:
+def survey_fit(fit: Any) -> Chart:
     """For each survey series, the forecasts beside the model's answer to the same question."""
     panels = []
     for name, rows in fit.survey_fit.set_index("date").groupby("series"):

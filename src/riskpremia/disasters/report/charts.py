@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 
-import altair as alt
 import pandas as pd
 
-from riskpremia.report.drawing import lines, multiples
+from riskpremia.report.drawing import Chart, lines, multiples
 
 VARIANT_LABELS = {
     "no_learning": "No learning",
@@ -22,7 +21,7 @@ def disaster_beliefs(
     title: str = "The believed probability of a disaster",
     subtitle: str = "",
     shade: pd.Series | None = None,
-) -> alt.LayerChart:
+) -> Chart:
     """The probability of a disaster, as agents see it year by year.
 
     Parameters
@@ -46,7 +45,7 @@ def disaster_returns(
     title: str = "Returns",
     subtitle: str = "",
     shade: pd.Series | None = None,
-) -> alt.ConcatChart:
+) -> Chart:
     """Equity and risk-free returns year by year, in a panel for each path.
 
     Parameters
@@ -72,7 +71,7 @@ def disaster_returns(
     return multiples(panels, title=title, subtitle=subtitle)
 
 
-def disaster_sweep(sweep: pd.DataFrame) -> alt.LayerChart:
+def disaster_sweep(sweep: pd.DataFrame) -> Chart:
     """The premium and the risk-free rate against one parameter.
 
     Parameters

@@ -1,6 +1,5 @@
 """Charts of a fitted hidden factor model."""
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
@@ -9,14 +8,12 @@ from riskpremia.bonds.hidden.fit import HiddenFactorFit
 from riskpremia.bonds.hidden.premium import HiddenFactorSample
 from riskpremia.bonds.report.charts import rate_name
 from riskpremia.data.maturities import maturity_label
-from riskpremia.report.drawing import lines, multiples
+from riskpremia.report.drawing import Chart, lines, multiples
 
 _POINTS = "Points a month"
 
 
-def risk_premium_factor(
-    fit: HiddenFactorFit, *, truth: HiddenFactorSample | None = None
-) -> alt.LayerChart:
+def risk_premium_factor(fit: HiddenFactorFit, *, truth: HiddenFactorSample | None = None) -> Chart:
     """The filtered risk premium factor, beside what each date's yields alone say of it."""
     parts = fit.risk_premium()
     table = pd.DataFrame(
@@ -37,7 +34,7 @@ def risk_premium_factor(
 
 def hidden_component(
     fit: HiddenFactorFit, *, smoothed: bool = False, truth: HiddenFactorSample | None = None
-) -> alt.LayerChart:
+) -> Chart:
     """The part of the risk premium factor that a date's yields do not show, with its 90% band."""
     label, data = ("Smoothed", "all the data") if smoothed else ("Filtered", "the data up to it")
     table = _alone(fit.risk_premium_bands(smoothed=smoothed), "hidden_component", label)
@@ -60,7 +57,7 @@ def hidden_responses(
     *,
     bootstrap: HiddenFactorBootstrap | None = None,
     truth: HiddenFactorSample | None = None,
-) -> alt.ConcatChart:
+) -> Chart:
     """What a hidden component of one standard deviation adds to expected rates and returns."""
     bond, longest = fit.bond(maturity), fit.curve.maturities[-1]
     titles = {
@@ -88,7 +85,7 @@ def hidden_responses(
 
 def factor_loadings(
     fit: HiddenFactorFit, *, bootstrap: HiddenFactorBootstrap | None = None
-) -> alt.ConcatChart:
+) -> Chart:
     """The paper's Figure 1: each shock's effect on yields, in the model and in regressions."""
     years = np.linspace(fit.curve.maturities[0], fit.curve.maturities[-1], 60)
     loadings, sample = (bootstrap or fit).loadings(years), fit.sample_loadings()
@@ -112,7 +109,7 @@ def factor_loadings(
     )
 
 
-def sharpe_ratios(fit: HiddenFactorFit, maturity: float | None = None) -> alt.LayerChart:
+def sharpe_ratios(fit: HiddenFactorFit, maturity: float | None = None) -> Chart:
     """Monthly conditional Sharpe ratios: a bond's, and the highest of any bond portfolio."""
     labels = {"bond": f"{rate_name(fit.bond(maturity))} bond", "maximum": "Best portfolio"}
     return lines(
