@@ -7,7 +7,7 @@ from riskpremia.errors import OptionError
 Units = Literal["percent", "decimal", "bp"]
 Quote = Literal["zero", "par"]
 Compounding = Literal["continuous", "annual", "semiannual", "discount"]
-MaturityUnit = Literal["years", "months"]
+MaturityUnit = Literal["years", "months", "days"]
 Variable = Literal["short_rate", "inflation"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 

@@ -16,29 +16,35 @@ from riskpremia.errors import CellError, OptionError
 
 When: TypeAlias = str | int | datetime.date | pd.Period | None
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_YEAR, _NAME, _GAP = r"(?:1[6-9]|2[01])\d\d", rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?", r"[-/. ]"
-_ANY_YEAR = rf"(?:{_YEAR}|\d\d)"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+YEAR, _NAME, _GAP = r"(?:1[6-9]|2[01])\d\d", rf"(?:{'|'.join(MONTHS)})[a-z]*\.?", r"[-/. ]"
+_ANY_YEAR = rf"(?:{YEAR}|\d\d)"
+_NAMED = {name: n for n, name in enumerate(MONTHS, 1)} | {
+    "s": 1925,
+    "h": 1988,
+    "r": 2018,
+}  # Japan's eras
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _SPELLINGS = [  # `a` and `b` are the day and the month, in an order to be found
     re.compile(spelling, re.IGNORECASE)
     for spelling in (
-        rf"(?P<y>{_YEAR}){_GAP}(?P<m>\d\d?|{_NAME}){_GAP}(?P<d>\d\d?)",
+        rf"(?P<y>{YEAR}){_GAP}(?P<m>\d\d?|{_NAME}){_GAP}(?P<d>\d\d?)",
+        r"(?P<era>[shr])(?P<y>\d\d?)\.(?P<m>\d\d?)\.(?P<d>\d\d?)",
         rf"(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y>{_ANY_YEAR})",
         rf"{_WEEKDAY}(?P<d>\d\d?)\.?{_GAP}?(?P<m>{_NAME}){_GAP}?(?P<y>{_ANY_YEAR})",
         rf"{_WEEKDAY}(?P<m>{_NAME}){_GAP}(?P<d>\d\d?),?{_GAP}(?P<y>{_ANY_YEAR})",
-        rf"(?P<y>{_YEAR})(?:[-/]|[- :]?m)(?P<m>\d\d?)",
-        rf"(?P<y>{_YEAR}){_GAP}?(?P<m>{_NAME})",
+        rf"(?P<y>{YEAR})(?:[-/]|[- :]?m)(?P<m>\d\d?)",
+        rf"(?P<y>{YEAR}){_GAP}?(?P<m>{_NAME})",
         rf"(?P<m>{_NAME}){_GAP}?(?P<y>{_ANY_YEAR})",
-        rf"(?P<m>\d\d?)[-/](?P<y>{_YEAR})",
-        rf"(?P<y>{_YEAR})[-/.: ]?q(?P<q>\d)",
+        rf"(?P<m>\d\d?)[-/](?P<y>{YEAR})",
+        rf"(?P<y>{YEAR})[-/.: ]?q(?P<q>\d)",
         rf"q(?P<q>\d){_GAP}?(?P<y>{_ANY_YEAR})",
         rf"(?P<q>\d)q{_GAP}?(?P<y>{_ANY_YEAR})",
     )
 ]
-_COMPACT = re.compile(rf"(?P<y>{_YEAR})(?:(?P<m>\d\d)(?P<d>\d\d)?)?(?:\.0+)?")
-_FRACTION = re.compile(rf"({_YEAR})(?:[.,:](\d+))?")
-_YEAR_QUARTER = re.compile(rf"{_YEAR}[1-4]")
+_COMPACT = re.compile(rf"(?P<y>{YEAR})(?:(?P<m>\d\d)(?P<d>\d\d)?)?(?:\.0+)?")
+_FRACTION = re.compile(rf"({YEAR})(?:[.,:](\d+))?")
+_YEAR_QUARTER = re.compile(rf"{YEAR}[1-4]")
 _SERIAL = re.compile(r"(?:[1-7]|7[0-5])\d{4}(?:\.\d+)?")  # days, as Excel or Matlab counts them
 _LAST_STATA_DAY = 30_000  # 2042 to Stata, which counts from 1960; 1982 to Excel
 _CLOCK = (
@@ -162,7 +168,7 @@ def _fields(position: int, text: str) -> dict[str, int]:
     for spelling in (*_SPELLINGS, _COMPACT):
         if match := spelling.fullmatch(text):
             return {
-                key: int(value) if value.isdigit() else _MONTHS.index(value[:3].lower()) + 1
+                key: int(value) if value.isdigit() else _NAMED[value[:3].lower()]
                 for key, value in match.groupdict().items()
                 if value
             }
@@ -241,7 +247,7 @@ def _order_days_and_months(fields: list[dict[str, int]], order: DateOrder | None
 
 
 def _last_day(position: int, field: dict[str, int]) -> tuple[datetime.date, int]:
-    year = field["y"]
+    year = field["y"] + field.get("era", 0)
     if year < 100:  # the latest such year that is not in the future
         year += 2000 if 2000 + year <= datetime.date.today().year else 1900
     month = field.get("m", 3 * field.get("q", 4))

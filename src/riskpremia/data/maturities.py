@@ -40,8 +40,10 @@ def stated_years(label: str) -> float | None:
         return int(both[1]) + int(both[2]) / 12
     if reverse := _UNIT_FIRST.fullmatch(text):
         return _years(reverse[2], reverse[1])
-    amounts = _AMOUNT.findall(text)
-    return _years(*amounts[0]) if len(amounts) == 1 else None  # 5y5y and 10Y-2Y are no yields
+    amounts = list(_AMOUNT.finditer(text))
+    if len(amounts) != 1 or text[amounts[0].end() :][:1].isdigit():  # 10Y-2Y, 5y5 and 10J1
+        return None
+    return _years(*amounts[0].groups())
 
 
 def bare_number(label: str) -> float | None:

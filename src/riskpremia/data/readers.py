@@ -21,7 +21,7 @@ from riskpremia.data.sources import spf
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError, OptionError
 
-_SUFFIXES = {".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xlsm", ".parquet"}
+_SUFFIXES = {".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xlsm", ".parquet", ".dta"}
 
 
 def read_curve(

@@ -8,6 +8,7 @@ import csv
 import io
 import os
 import re
+import struct
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -32,6 +33,11 @@ MAX_CELLS = 50_000_000
 MAX_COLUMNS = 2_000
 
 _ZIP, _XLS, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_OTHERS = {
+    b"MATLAB ": "a Matlab file",
+    b"%PDF": "a PDF file",
+    b"\x1f\x8b": "packed with gzip, as R's data files are",
+}
 _SHEET_EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932", "cp1251", "gb18030"]  # the likeliest first
 
@@ -54,6 +60,12 @@ def read_grids(path: File, sheet: str | None = None) -> Iterator[Grid]:
             yield from _sheets(name, content, sheet)
         elif content.startswith(_PARQUET):
             yield Grid(_parquet(name, content))
+        elif content.startswith(b"<stata_dta>") or name.lower().endswith(".dta"):
+            yield Grid(_stata(name, content))
+        elif other := next(
+            (kind for start, kind in _OTHERS.items() if content.startswith(start)), ""
+        ):
+            raise DataError(f"{name} is {other}, which is not read. Save its table as CSV.")
         else:
             yield _delimited(name, content)
     except (
@@ -64,7 +76,7 @@ def read_grids(path: File, sheet: str | None = None) -> Iterator[Grid]:
         OSError,
     ) as error:
         raise DataError(
-            f"{name} is damaged, or is not CSV, TSV, xls, xlsx or Parquet ({str(error)[:80]}). "
+            f"{name} is damaged, or is not CSV, TSV, Excel, Parquet or Stata ({str(error)[:80]}). "
             "Download it again, or save it as CSV UTF-8."
         ) from error
 
@@ -226,6 +238,13 @@ def _parquet(name: str, content: bytes) -> pd.DataFrame:
     size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
     _check_size(name, size, about.num_rows, about.num_columns)
     return frame_grid(file.read().to_pandas())
+
+
+def _stata(name: str, content: bytes) -> pd.DataFrame:
+    try:
+        return frame_grid(pd.read_stata(io.BytesIO(content)))
+    except (ValueError, struct.error) as error:
+        raise DataError(f"{name} is no whole Stata file. Save it again, or as CSV.") from error
 
 
 def _text(column: pd.Series) -> pa.Array:

@@ -3,7 +3,7 @@
 import re
 
 from riskpremia.data.maturities import bare_number, stated_years
-from riskpremia.data.parsing.publishers import Meaning, decode
+from riskpremia.data.parsing.publishers import BUNDESBANK, Meaning, decode
 
 NO_YIELD = re.compile(
     r"(?i)forward|(?<![a-z])(fwds?|tp|chg|diff|vol)(?![a-z])|spread|premi|break-?even|change(?!ing)"
@@ -36,6 +36,11 @@ def stated_meaning(texts: list[str], *, anything: bool) -> Meaning | None:
     years = next(filter(None, map(stated_years, texts)), None)
     if years is None:
         return None
+    if "BBK01." in text:  # an older key, whose description tells the rest
+        zero = re.search("Svensson", text) and not re.search(
+            "(?i)(?<!zero.)(?<!null)[ck]o?upon", text
+        )
+        return Meaning(years, None, "zero" if zero else "par", "annual", BUNDESBANK)
     if re.search(r"(?i)discount", text):
         return Meaning(years, quote="zero", compounding="discount")
     return Meaning(years, quote=said_quote(text), compounding=said_compounding(text))

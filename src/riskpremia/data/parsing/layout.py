@@ -11,27 +11,34 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from riskpremia.data.dates import ANY_DATE, WRITTEN_DATE
+from riskpremia.data.dates import ANY_DATE, WRITTEN_DATE, YEAR
 from riskpremia.data.parsing.numbers import NUMBER
 
 _HEAD = 300  # rows searched for the start of the table
 _PARTS = ("period", "year", "quarter", "month", "day")
 _DATE_NAME = re.compile(
     r"(?i)((observation|obs|release|survey|trade|as ?of)[ _]?)?"
-    r"(dates?|datum|fecha|time|period|year|quarter|month|day|date[ _]?time|time[ _]?(period|stamp))"
+    r"(dates?|datum|fecha|time|period|year|yyyy(q|mm|mmdd)?|quarter|month|day"
+    r"|date[ _]?time|time[ _]?(period|stamp))"
 )
 
 
-class Layout(NamedTuple):
+class DatedRows(NamedTuple):
+    """A grid's rows of data, the rows above them, and where their dates are."""
+
     cells: pd.DataFrame
     headings: pd.DataFrame
     date_column: str
+    across: bool = False  # the dates ran across the grid, and were stacked
 
 
-def find_layout(grid: pd.DataFrame, date_column: str | None) -> Layout | None:
+def find_dated_rows(grid: pd.DataFrame, date_column: str | None) -> DatedRows | None:
     """Split a grid into headings and dated rows; None if it has no dates."""
     head = grid.iloc[:_HEAD].to_numpy(dtype=object, copy=True)
-    dated = _date_position(head, date_column)
+    written = matches(head.ravel(), WRITTEN_DATE).reshape(head.shape)
+    dated = _date_position(head, written, date_column)
+    if date_column is None and (stacked := _dates_across(grid, head, written, dated is None)):
+        return stacked
     if dated is None:
         return None
     is_date = matches(grid[dated], ANY_DATE)
@@ -45,7 +52,7 @@ def find_layout(grid: pd.DataFrame, date_column: str | None) -> Layout | None:
     grid = grid.set_axis(names, axis=1)
     headings, cells = grid.iloc[:start], grid.iloc[start:]
     if not others:
-        return Layout(
+        return DatedRows(
             _dated_rows(cells, is_date[start:], headings, names[dated]), headings, names[dated]
         )
     # Each block of columns has its own dates, so the blocks go one below the other.
@@ -55,7 +62,7 @@ def find_layout(grid: pd.DataFrame, date_column: str | None) -> Layout | None:
         is_date = matches(block[names[dated]], ANY_DATE)
         blocks.append(_dated_rows(block, is_date, headings.iloc[:, first:last], names[dated]))
     cells = pd.concat(blocks).fillna("")
-    return Layout(cells, headings[cells.columns], names[dated])
+    return DatedRows(cells, headings[cells.columns], names[dated])
 
 
 def plain(name: str) -> str:
@@ -67,11 +74,46 @@ def matches(cells: ArrayLike, pattern: str) -> np.ndarray:
     return np.array(pc.match_substring_regex(pa.array(cells, pa.string()), f"(?i)^(?:{pattern})$"))
 
 
-def _date_position(head: np.ndarray, wanted: str | None) -> int | None:
+def with_date(grid: pd.DataFrame, day: str) -> pd.DataFrame:
+    """A grid that holds one day's data, with that day in a new first column."""
+    filled = (grid != "").sum(axis=1) > 1
+    dates = pd.Series(day, grid.index, dtype="str").where(filled, "")
+    dates[filled.idxmax()] = "date"
+    return pd.concat([dates, grid], axis=1, ignore_index=True)
+
+
+def stacked(rows: pd.DataFrame, labels: list[str], dates: pd.Series) -> pd.DataFrame:
+    """The `labels` columns, "date" and "value", from columns that are the index of `dates`."""
+    kept = rows[labels].astype("category").take(np.tile(np.arange(len(rows)), len(dates)))
+    values = pd.concat([rows[name] for name in dates.index])
+    long = kept.assign(date=dates.array.repeat(len(rows)), value=values.array)
+    return long[long["value"] != ""]
+
+
+def _dates_across(
+    grid: pd.DataFrame, head: np.ndarray, written: np.ndarray, undated: bool
+) -> DatedRows | None:
+    """A row per series and a column per date, as Zillow publishes, made a long table."""
+    if undated and not written.any():  # years, as the World Bank's
+        written = matches(head.ravel(), YEAR).reshape(head.shape)
+        written[written.any(axis=1).argmax() + 1 :] = False
+    row = int((written.sum(axis=1) > 2).argmax()) if written.size else 0
+    dates = np.flatnonzero(written[row : row + 1])
+    if len(dates) < 3 or not dates[0] or written[row + 1 :].any() or row + 1 == len(grid):
+        return None
+    if len(dates) < np.count_nonzero(head[row, dates[0] :]) or len(set(head[row, dates])) < 3:
+        return None
+    labels = _names(head[row : row + 1, : dates[0]], 0)
+    rows = grid.iloc[row + 1 :].rename(columns=dict(enumerate(labels)))
+    cells = stacked(rows, labels, grid.iloc[row, dates])
+    headings = grid.iloc[:row, :1].set_axis(labels[:1], axis=1)
+    headings = headings.reindex(grid.index[: row + 1], columns=cells.columns, fill_value="")
+    return DatedRows(cells, headings, "date", across=True)
+
+
+def _date_position(head: np.ndarray, written: np.ndarray, wanted: str | None) -> int | None:
     """The column of dates: a telling name first, then written dates, then numbers on the left."""
-    dates, written = (
-        matches(head.ravel(), p).reshape(head.shape) for p in (ANY_DATE, WRITTEN_DATE)
-    )
+    dates = matches(head.ravel(), ANY_DATE).reshape(head.shape)
     filled, ranks = head != "", []
     for position in np.flatnonzero(dates.any(axis=0)).tolist():
         if wanted is not None:

@@ -13,7 +13,7 @@ from riskpremia.data.maturities import maturity_label
 from riskpremia.data.panel import Panel, calendar, usual_compounding
 from riskpremia.data.parsing.publishers import Meaning
 from riskpremia.data.parsing.quotes import Quotes, Reading, find_quotes
-from riskpremia.data.parsing.table import Table, listing
+from riskpremia.data.parsing.table import Table, has_code, listing
 from riskpremia.data.source import Source
 from riskpremia.data.zeros import SVENSSON_PARAMETERS, svensson_yields
 from riskpremia.errors import DataError, OptionError
@@ -91,8 +91,8 @@ def _all_quotes(tables: list[Table], reading: Reading) -> tuple[list[Quotes], li
             )
         quotes += found
         left_out += others
-    labels = {text.casefold() for t in tables for text in (*t.columns, *t.headings.to_numpy().flat)}
-    absent = [name for name in reading.chosen if name.strip().casefold() not in labels]
+    labels = [text for t in tables for text in (*t.columns, *t.headings.to_numpy().flat)]
+    absent = [name for name in reading.chosen if not has_code(labels, name)]
     if absent and len(quotes) < len(reading.chosen):
         raise OptionError(f"There is no column {listing(absent)}. Check --columns.")
     quotes = [found for found in quotes if found.values.size]
@@ -110,8 +110,8 @@ def _joined(quotes: list[Quotes]) -> _Joined:
     groups = [series[key] for key in sorted(series)]
     frequency = _frequency(groups)
 
-    first = min(found.table_days.min() for found in quotes)
-    seen = np.zeros((max(found.table_days.max() for found in quotes) - first).astype(int) + 1, bool)
+    first = min(found.days.min() for found in quotes)
+    seen = np.zeros((max(found.days.max() for found in quotes) - first).astype(int) + 1, bool)
     for found in quotes:
         seen[(found.days - first).astype(int)] = True
     used = np.flatnonzero(seen)

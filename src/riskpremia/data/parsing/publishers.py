@@ -26,12 +26,13 @@ def _zero(publisher: str, compounding: str = "continuous") -> Meaning:
     return Meaning(quote="zero", compounding=compounding, publisher=publisher)
 
 
-_BOARD, _ECB, _BUNDESBANK = "Federal Reserve Board", "European Central Bank", "Deutsche Bundesbank"
+_BOARD, _ECB, BUNDESBANK = "Federal Reserve Board", "European Central Bank", "Deutsche Bundesbank"
 TREASURY_PAR = Meaning(quote="par", compounding="semiannual", publisher="US Treasury")
 _BILL = _zero(_BOARD, "discount")
 _ECB_TERM = r"(?=\d)(?:(?P<y>\d+)Y)?(?:(?P<m>\d+)M)?"
 
-# Groups: y years, m months, w weeks, t tenths and c hundredths of a year, p a parameter.
+# Groups: y years, m months, w weeks, t tenths and c hundredths of a year, p a parameter; in the
+# Bundesbank's older keys, k a parameter's number and h half-years plus six.
 # The first code that matches counts.
 _CODES = {
     r"SVENY(?P<y>\d\d)": _zero(_BOARD),
@@ -47,13 +48,15 @@ _CODES = {
     r"IF_\d[\dYM]+": Meaning(),  # forwards
     r"SV_C_YM\.(?P<p>BETA[0-3]|TAU[12])": _zero(_ECB),
     r"BBSIS\.[\w.]+_FLAGS": Meaning(),
-    r"BBSIS\.\w\.I\.ZST\.(?P<p>B[0-3]|T[12])\.[\w.]+\.A": _zero(_BUNDESBANK, "annual"),
+    r"BBSIS\.\w\.I\.ZST\.(?P<p>B[0-3]|T[12])\.[\w.]+\.A": _zero(BUNDESBANK, "annual"),
     r"BBSIS\.\w\.I\.ZST\.ZI\.[\w.]+\.R(?P<y>\d\d)(?:XX|(?P<t>\d)X)\.[\w.]+\.A": _zero(
-        _BUNDESBANK, "annual"
+        BUNDESBANK, "annual"
     ),
     r"BBSIS\.\w\.I\.ZAR\.ZI\.[\w.]+\.R(?P<y>\d\d)(?:XX|(?P<t>\d)X)\.[\w.]+\.A": Meaning(
-        quote="par", compounding="annual", publisher=_BUNDESBANK
+        quote="par", compounding="annual", publisher=BUNDESBANK
     ),
+    r"BBK01\.WZ980(?P<k>[1-6])|BBK01\.WZ98(?P<h>0[7-9]|1\d|2[0-6])": _zero(BUNDESBANK, "annual"),
+    r"FZCY(?P<c>\d+)D": _zero("Reserve Bank of Australia"),
     r"ZC(?P<c>\d{3,4})YR": _zero("Bank of Canada"),
     r"^(?P<p>BETA[ _]?[0-3]|TAU[ _]?[12]?|B[0-3]|T[12])$": Meaning(quote="zero"),
 }
@@ -61,8 +64,10 @@ _PATTERNS = {
     re.compile(rf"(?<![a-z\d])(?:{code})(?!\w)", re.IGNORECASE): meaning
     for code, meaning in _CODES.items()
 }
-_PER_YEAR = {"y": 1, "m": 12, "w": 52, "t": 10, "c": 100}
+_PER_YEAR = {"y": 1, "m": 12, "w": 52, "t": 10, "c": 100, "h": 2}
+_BUNDESBANK_ORDER = ("beta0", "beta1", "beta2", "tau1", "beta3", "tau2")
 
+_JAPAN_LABELS = [f"{years}Y" for years in (*range(1, 11), 15, 20, 25, 30, 40)]
 _TREASURY_LABEL = re.compile(r"(?i)([12346] Mo|1\.5 Mo(nth)?|([12357]|[123]0) Yr)")
 
 
@@ -74,12 +79,29 @@ def decode(label: str) -> Meaning | None:
             if name := parts.pop("p", "").lower():
                 number = name[-1] if name[-1].isdigit() else "1"
                 return replace(meaning, parameter=("beta" if name[0] == "b" else "tau") + number)
-            years = sum(int(text) / _PER_YEAR[unit] for unit, text in parts.items())
+            if "k" in parts:
+                return replace(meaning, parameter=_BUNDESBANK_ORDER[int(parts["k"]) - 1])
+            years = sum(int(text) / _PER_YEAR[unit] for unit, text in parts.items()) - 3 * (
+                "h" in parts
+            )
             return replace(meaning, years=snapped(years) or None)
     return None
 
 
-def is_treasury_table(labels: list[str], file_name: str, dates: pd.Series) -> bool:
+def uncoded_table(labels: list[str], title: str, dates: pd.Series) -> Meaning | None:
+    """What a publisher's table holds, where its labels are plain maturities."""
+    if re.search(r"(?i)UK nominal spot curve", title):
+        return _zero("Bank of England")
+    if re.search(r"(?i)zero|spot", title):
+        return None
+    if re.search(r"(?i)jgbcm|国債金利情報|Interest Rate.*\(Unit : %\)", title) or (
+        labels == _JAPAN_LABELS and dates.str.contains("/").all()
+    ):
+        return replace(TREASURY_PAR, publisher="Ministry of Finance, Japan")
+    return TREASURY_PAR if _is_treasury_table(labels, title, dates) else None
+
+
+def _is_treasury_table(labels: list[str], file_name: str, dates: pd.Series) -> bool:
     """Whether these are the Treasury's par yields, which carry no code.
 
     Anyone may write "3 Mo", so the file must also have the Treasury's name for it, its way of

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from riskpremia.arrays import Array
+from riskpremia.arrays import Array, Indices
 from riskpremia.data.choices import Compounding, MaturityUnit, Quote, Units, check_choice
 from riskpremia.data.maturities import (
     LONGEST,
@@ -25,8 +24,8 @@ from riskpremia.data.parsing.labels import (
     said_quote,
     stated_meaning,
 )
-from riskpremia.data.parsing.publishers import TREASURY_PAR, Meaning, decode, is_treasury_table
-from riskpremia.data.parsing.table import Table, listing
+from riskpremia.data.parsing.publishers import Meaning, decode, uncoded_table
+from riskpremia.data.parsing.table import Table, has_code, listing
 from riskpremia.errors import DataError, OptionError
 
 Columns = Iterable[str] | Mapping[str, str | float | None]
@@ -74,7 +73,7 @@ class Quotes:
 
     meaning: Meaning
     values: Array
-    kept: np.ndarray  # which of the table's rows gave them
+    kept: Indices  # the positions of the table's rows that gave them
     table_days: np.ndarray
     table: Table
     column: str
@@ -84,7 +83,7 @@ class Quotes:
         return self.table_days[self.kept]
 
     def place(self, index: int) -> str:
-        return self.table.place(np.flatnonzero(self.kept)[index], self.column)
+        return self.table.place(self.kept[index], self.column)
 
 
 def find_quotes(table: Table, reading: Reading) -> tuple[list[Quotes], list[str]]:
@@ -98,20 +97,21 @@ def find_quotes(table: Table, reading: Reading) -> tuple[list[Quotes], list[str]
     if not meanings:
         return [], left_out
     days = table.dates().to_numpy().astype("datetime64[D]")
-
-    def quotes(label: str, column: str, values: Array, rows: np.ndarray | bool) -> Quotes:
-        kept = rows & ~np.isnan(values)
-        return Quotes(meanings[label], values[kept], kept, days, table, column)
-
     if key is None:
-        found = [quotes(c, c, table.numbers(c, thousands=False), True) for c in meanings]
+        found = []
+        for column, meaning in meanings.items():
+            values = table.numbers(column, thousands=False)
+            kept = np.flatnonzero(~np.isnan(values))
+            found.append(Quotes(meaning, values[kept], kept, days, table, column))
         return found, [c for c in left_out if table.where(np.arange(len(days)) < 500).is_numeric(c)]
     column = _value_column(table, key, reading)
-    values, (codes, distinct) = (
-        table.numbers(column, thousands=False),
-        pd.factorize(table.text(key)),
-    )
-    return [quotes(v, column, values, codes == distinct.get_loc(v)) for v in meanings], left_out
+    values = table.numbers(column, thousands=False)
+    rows = table.text(key).groupby(table.text(key).array, sort=False).indices
+    rows = {label: rows[label][~np.isnan(values[rows[label]])] for label in meanings}
+    return [
+        Quotes(meanings[label], values[kept], kept, days, table, column)
+        for label, kept in rows.items()
+    ], left_out
 
 
 def curve_sheets(tables: list[Table], reading: Reading) -> list[Table]:
@@ -124,7 +124,7 @@ def curve_sheets(tables: list[Table], reading: Reading) -> list[Table]:
         return bool(
             any(map(table.find, reading.chosen))
             or any(map(_MATURITY_NAMES.fullmatch, table.columns))
-            or any(map(is_maturity, table.value_columns))
+            or any(is_maturity(name) and not NO_YIELD.search(name) for name in table.value_columns)
         )
 
     return list(filter(has_yields, candidates)) or candidates
@@ -177,7 +177,9 @@ def _maturity_column(table: Table, reading: Reading) -> str | None:
         if _MATURITY_NAMES.fullmatch(column):
             if any(map(is_maturity, labels)):
                 return column
-        elif 2 * sum(bool(decode(text) or stated_years(text)) for text in labels) > len(labels):
+        elif sum(bool(decode(text) or stated_years(text)) for text in labels) > min(
+            3, len(labels) / 2
+        ):
             return column
     return None
 
@@ -202,10 +204,10 @@ def _meanings(
     """What each label stands for; those that are no yield of the curve are absent."""
     meanings, bare, asked = {}, {}, {}
     if chosen := reading.chosen:
-        given = {name.strip().casefold(): maturity for name, maturity in chosen.items()}
-        for name, texts in labels.items():  # a ticker above a column names it too
-            if heading := next((text for text in texts if text.casefold() in given), None):
-                asked[name] = given[heading.casefold()]
+        for wanted, maturity in chosen.items():  # a ticker above a column names it too
+            names = [n for n in labels if wanted.strip().casefold() in map(str.casefold, labels[n])]
+            names = names or [name for name in labels if has_code(labels[name], wanted)]
+            asked |= dict.fromkeys(names, maturity)
         labels = {name: labels[name] for name in asked}
     for name, texts in labels.items():
         meaning = stated_meaning(texts, anything=bool(chosen))
@@ -256,15 +258,24 @@ def _stated_unit(table: Table, key: str | None, labels: list[str]) -> str | None
             return "years"
     units = "(?i)(year|quarter|month|week|day)"
     corner = re.search(units, key) if key else re.search("(?i)(year|month)s", table.date_column)
-    said = corner or re.search(r"(?i)maturit\w+\W+(?:in )?(year|month)s", _title(table))
-    return said[1].lower() + "s" if said else None
+    said = corner or re.search(
+        rf"(?i)(?:maturit\w+|term|tenor)\W+(?:in )?{units[4:]}s|{units[4:]}s to maturity",
+        _title(table),
+    )
+    return said[said.lastindex or 0].lower() + "s" if said else None
 
 
 def _from_file_name(table: Table) -> dict[str, Meaning]:
-    """A file with a single column of numbers may have its maturity in its name."""
+    """A file with a single column of numbers, or of closes, may have its maturity in its name."""
+    stem = table.sheet or Path(table.name).stem
+    meaning = stated_meaning([stem], anything=False)
+    if not (meaning and meaning.years):
+        return {}
+    close = table.find("close", "last", "price")
+    if close and table.find("open") and "yield" in stem.lower():  # a quote site's benchmark bond
+        return {close: replace(meaning, quote=meaning.quote or "par")}
     numeric = [c for c in table.value_columns if table.is_numeric(c) and not NO_YIELD.search(c)]
-    meaning = stated_meaning([table.sheet or Path(table.name).stem], anything=False)
-    return {numeric[0]: meaning} if len(numeric) == 1 and meaning and meaning.years else {}
+    return {numeric[0]: meaning} if len(numeric) == 1 else {}
 
 
 def _with_quote(
@@ -272,11 +283,14 @@ def _with_quote(
 ) -> dict[str, Meaning]:
     """Mark the quote and the compounding where the table as a whole shows them."""
     title = _title(table) + (" " + _value_column(table, key, reading) if key and meanings else "")
-    dates = table.text(table.date_column)
-    if said_quote(title + table.name) != "zero" and is_treasury_table(
-        list(meanings), table.name, dates
+    top = " ".join(table.headings.iloc[:1].to_numpy().flat) if len(table.headings) > 1 else ""
+    if known := uncoded_table(
+        list(meanings), f"{title} {top} {table.name}", table.text(table.date_column)
     ):
-        return {name: replace(TREASURY_PAR, years=m.years) for name, m in meanings.items()}
+        return {
+            name: m if m.publisher else replace(known, years=m.years)
+            for name, m in meanings.items()
+        }
     quote, compounding = said_quote(title), said_compounding(title)
     return {
         name: replace(

@@ -6,7 +6,7 @@ import pandas as pd
 
 from riskpremia.data.choices import DateOrder
 from riskpremia.data.parsing.grid import File
-from riskpremia.data.parsing.table import read_table
+from riskpremia.data.parsing.table import Table, read_table
 from riskpremia.errors import DataError
 
 
@@ -24,9 +24,21 @@ def read_series(
     last day.
     """
     table = read_table(path, sheet=sheet, date_column=date_column, date_order=date_order)
+    if table.across and len(table.columns) > 2:
+        table = _column_per_row(table)
     if columns is None:
         columns = [name for name in table.value_columns if table.is_numeric(name)]
     series = [table.series(name) for name in ([columns] if isinstance(columns, str) else columns)]
     if not any(map(len, series)):
         raise DataError(f"{table.name} has no numbers beside its dates. Check the file.")
     return pd.concat(series, axis=1, sort=True)
+
+
+def _column_per_row(table: Table) -> Table:
+    """Of a file whose dates ran across, a column for each row, named by its most telling label."""
+    labels = table.value_columns[:-1]
+    label = max(labels, key=lambda name: (not table.is_numeric(name), table.cells[name].nunique()))
+    long = table.cells.assign(name=table.text(label))
+    if long.duplicated(["name", "date"]).any():
+        raise DataError(f"{table.name}: rows share a name in column '{label}'. Name each apart.")
+    return Table.from_frame(long.pivot(index="date", columns="name", values="value"))

@@ -13,11 +13,14 @@ from numpy.typing import ArrayLike
 
 from riskpremia.arrays import Array, Indices
 from riskpremia.data.choices import DateOrder, check_choice
-from riskpremia.data.dates import Dates, parse_dates, parse_times
+from riskpremia.data.dates import MONTHS, YEAR, Dates, parse_dates, parse_times
+from riskpremia.data.maturities import stated_years
 from riskpremia.data.parsing.grid import File, frame_grid, read_grids
-from riskpremia.data.parsing.layout import find_layout, matches, plain
+from riskpremia.data.parsing.layout import find_dated_rows, matches, plain, stacked, with_date
 from riskpremia.data.parsing.numbers import NUMBER, decimal_mark, parse_numbers
 from riskpremia.errors import CellError, DataError, OptionError
+
+_DAY = re.compile(rf"(?<!\d){YEAR}-?[01]\d-?[0-3]\d(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,14 @@ class Table:
         cells: A column per name in `columns`, indexed by row number in the file.
         headings: The rows above the data, with the same columns: titles, codes, units.
         date_column: The name of the column that holds the dates.
+        across: Whether the file's dates ran across. Its numbers are then in the column "value".
     """
 
     name: str
     cells: pd.DataFrame
     headings: pd.DataFrame
     date_column: str
+    across: bool = False
     date_order: DateOrder | None = None
     sheet: str = ""
     separator: str = ""
@@ -54,7 +59,7 @@ class Table:
         if not isinstance(frame, pd.DataFrame):
             raise DataError(f"Expected a pandas DataFrame, not {type(frame).__name__}. Pass one.")
         name = "The data frame"
-        layout = find_layout(frame_grid(frame), date_column)
+        layout = find_dated_rows(frame_grid(frame), date_column)
         if layout is None:
             raise _no_dates(name, date_column)
         return cls(name, *layout, date_order)
@@ -83,10 +88,11 @@ class Table:
         return None
 
     def column(self, name: str) -> str:
-        """The column that a user means by `name`: its name, or a heading that only it has."""
+        """The column that a user means by `name`: its name, a heading, or a code in one."""
         if found := self.find(name):
             return found
         under = [c for c in self.columns if plain(name) in map(plain, self.headings[c])]
+        under = under or [c for c in self.columns if has_code([c, *self.headings[c]], name)]
         if len(under) == 1:
             return under[0]
         choices = under or self.columns
@@ -96,7 +102,7 @@ class Table:
         )
 
     def text(self, column: str) -> pd.Series:
-        return self.cells[self.column(column)]
+        return self.cells[self.column(column)].astype("str")
 
     def numbers(self, column: str, *, thousands: bool = True) -> Array:
         """A column's numbers, NaN where missing. Rates, being small, set `thousands` false."""
@@ -144,7 +150,10 @@ class Table:
 
     def place(self, position: int, column: str) -> str:
         """Where the user finds a cell, given its position among the rows."""
-        return f"{self.name}, row {self.cells.index[position]}, column {self.column(column)!r}"
+        column = self.column(column)
+        if self.across and column in ("date", "value"):
+            column = self.cells["date"].iloc[position]
+        return f"{self.name}, row {self.cells.index[position]}, column {column!r}"
 
     @contextmanager
     def naming_cells(self, column: str) -> Iterator[None]:
@@ -183,13 +192,17 @@ def read_tables(
     """The table of a file, or of each sheet that has dated rows. There is at least one."""
     file, tables = Path(path).name, []
     for grid in read_grids(path, sheet):
-        if layout := find_layout(grid.cells, date_column):
+        rows = find_dated_rows(grid.cells, date_column)
+        if not (rows or grid.sheet or date_column) and (day := _DAY.search(file)):
+            rows = find_dated_rows(with_date(grid.cells, day[0]), None)
+            grid = grid._replace(widths=None if grid.widths is None else grid.widths + 1)
+        if rows:
             name = f"{file}, sheet '{grid.sheet}'" if grid.sheet else file
-            tables.append(Table(name, *layout, date_order, grid.sheet, grid.separator))
-            if not grid.sheet:
-                _check_no_extra_cells(tables[-1])
-            if grid.widths is not None:
-                _check_no_cells_lacking(tables[-1], grid.widths)
+            table = Table(name, *rows, date_order, grid.sheet, grid.separator)
+            if grid.widths is not None and not table.across:
+                _check_no_extra_cells(table)
+                _check_no_cells_lacking(table, grid.widths)
+            tables.append(_months_in_one_column(table, Path(file).stem))
     if not tables:
         raise _no_dates(file, date_column)
     return tables
@@ -217,10 +230,38 @@ def only_table(tables: list[Table], path: File) -> Table:
     return tables[0]
 
 
+def has_code(headings: list[str], code: str) -> bool:
+    """Whether `code` stands whole inside a heading, as SR_5Y does in "Spot rate (YC.B.SR_5Y)"."""
+    whole = re.compile(rf"(?<![^\W_])(?<!\d[.,]){re.escape(code.strip())}(?![^\W_])", re.IGNORECASE)
+    return any(map(whole.search, headings))
+
+
 def listing(names: list[str], most: int = 12) -> str:
     """Names for a message, cut short when they are many or long."""
     shown = ", ".join(repr(name[:60]) for name in names[:most])
     return shown + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _months_in_one_column(table: Table, stem: str) -> Table:
+    """A row per year and a column per month, as one monthly series named after its file."""
+    months = table.value_columns[:12]
+    named = tuple(name[:3].lower() for name in months) == MONTHS
+    numbered = [name.lstrip("0") for name in table.value_columns] == list(map(str, range(1, 13)))
+    if not (named or numbered) or not matches(table.text(table.date_column), YEAR).all():
+        return table
+    if numbered and not stated_years(table.sheet or stem):
+        raise DataError(
+            f"{table.name} has a row per year, and its columns 1 to 12 may be months or "
+            "maturities. Head them Jan to Dec for one monthly series, or 1y to 12y for a curve."
+        )
+    rows = table.cells.rename(columns={table.date_column: "year"})
+    long = stacked(rows, ["year"], pd.Series(map("-{}".format, range(1, 13)), months, dtype="str"))
+    cells = pd.DataFrame(
+        {"date": long["year"].astype("str") + long["date"], "value": long["value"]}
+    )
+    headings = table.headings.iloc[:, :2].set_axis(cells.columns, axis=1)
+    headings.iloc[-1:] = ""
+    return replace(table, cells=cells, headings=headings, date_column="date", across=True)
 
 
 def _check_no_extra_cells(table: Table) -> None:
@@ -262,6 +303,6 @@ def _check_no_cells_lacking(table: Table, widths: pd.Series) -> None:
 def _no_dates(name: str, date_column: str | None) -> DataError:
     return DataError(
         f"{name} has no rows with dates{f' in a column {date_column!r}' if date_column else ''}. "
-        "It needs a row of column names and then a row per date: transpose dates that run across, "
+        "It needs a row of column names and then a row per date. Add the dates, "
         "or name the column of dates with --date-column."
     )
