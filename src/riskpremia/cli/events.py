@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from riskpremia.cli.inputs import SurveyInputs
-from riskpremia.errors import OptionError
+from riskpremia.errors import OptionError, arguments_as
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,6 +66,7 @@ class EventInputs(SurveyInputs):
         if self.quotes_timezone and not self.quotes:
             raise OptionError("--quotes-timezone is that of --quotes. Give that file too.")
 
+    @arguments_as(shocks="shock")
     def event_parts(self, fit: Any, period: Period, curve: "Curve | None" = None) -> dict[str, Any]:
         """The `studies` of --events and, with --quotes, those `quotes` and their `proxy`.
 
@@ -83,6 +84,7 @@ class EventInputs(SurveyInputs):
 
         return read_intraday(file, timezone=timezone, sheet=sheet, date_order=self.date_order)
 
+    @arguments_as(shocks="shock")
     def from_quotes(
         self, fit: Any, quotes: "pd.DataFrame", events: "pd.DataFrame | None"
     ) -> dict[str, Any]:

@@ -6,7 +6,7 @@ A draw is only its survey answers and its bandwidths. So it is small, and gives 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,17 +16,18 @@ from riskpremia.errors import OptionError
 from riskpremia.estimation.bands import LEVEL, percentile_band, tail, with_band
 from riskpremia.estimation.bootstrap import Bootstrap
 from riskpremia.estimation.replication import replicate
-from riskpremia.rstar.regression import SurveyRegression, to_bandwidths
-
-if TYPE_CHECKING:
-    from riskpremia.rstar.fit import NaturalRateFit
-    from riskpremia.rstar.model import NaturalRateModel
+from riskpremia.rstar.regression import (
+    Regressions,
+    regression_estimates,
+    regressors_in,
+    to_bandwidths,
+)
+from riskpremia.rstar.specification import Specification
 
 MOST_DRAWS = 20_000
 _BATCH = 50  # draws that share one pass over the grid of bandwidths
 _CELLS = 2**21  # draws times dates held at once
 
-Regressions = Mapping[str, SurveyRegression]
 Draws = Mapping[str, tuple[Array, Array]]
 """By regression: the answers (draws, surveys) and the sharpness (draws, regressors)."""
 
@@ -35,13 +36,20 @@ Draws = Mapping[str, tuple[Array, Array]]
 class NaturalRateBootstrap(Bootstrap):
     """What `NaturalRateFit.bootstrap` returns: `draws` of the bandwidths, and `bands()`."""
 
-    fit: "NaturalRateFit"
     samples: Draws
+    regressions: Regressions
+    regressors: pd.DataFrame
 
     def paths(self, yields: pd.DataFrame) -> dict[str, Array]:
-        """Each draw's `rstar`, `nominal` and `inflation` at a few rows of yields, (draws, rows)."""
-        points = yields[list(self.fit.model.maturities)].to_numpy(float)
-        return _paths(self.fit.regressions, self.samples, points)
+        """Each draw's `rstar`, `nominal` and `inflation` at a few yields, as (draws, rows).
+
+        Parameters
+        ----------
+        yields
+            As `NaturalRateFit.estimate` takes them.
+        """
+        points = regressors_in(yields, self.regressors).to_numpy(float)
+        return _paths(self.regressions, self.samples, points)
 
     def bands(
         self,
@@ -57,17 +65,20 @@ class NaturalRateBootstrap(Bootstrap):
         ----------
         yields
             As `NaturalRateFit.estimate` takes them. By default, those of the curve.
+        level
+            The share of cases that a band should cover.
         symmetric
             Smoothing shifts the draws away from the estimate, much as it shifts the estimate away
             from the truth. So the band reaches as far on both sides as the farther percentile.
             False gives the percentiles themselves, as the paper does; they cover less than `level`.
+        jobs
+            Worker processes; by default all cores, for long work.
         """
         tail(level)
-        fit = self.fit
-        estimates = fit.estimates if yields is None else fit.estimate(yields)
-        points = (fit.regressors if yields is None else yields)[list(fit.model.maturities)]
+        points = regressors_in(yields, self.regressors)
+        estimates = regression_estimates(self.regressions, points)
         parts = np.array_split(points.to_numpy(float), len(points) * len(self.draws) // _CELLS + 1)
-        task = partial(_limits, fit.regressions, self.samples, parts, level)
+        task = partial(_limits, self.regressions, self.samples, parts, level)
         limits = replicate(task, len(parts), jobs=jobs, label="Bands").results.values()
         columns = []
         for name in ("rstar", "nominal", "inflation"):
@@ -80,36 +91,31 @@ class NaturalRateBootstrap(Bootstrap):
 
 
 def run_bootstrap(
-    fit: "NaturalRateFit",
-    n: int,
-    persistent: bool,
-    seed: int,
-    jobs: int | None,
-    scheduler: str | None,
-) -> NaturalRateBootstrap:
+    model: Specification, regressions: Regressions, n: int, persistent: bool, work: dict[str, Any]
+) -> tuple[pd.DataFrame, dict[int, str], Draws]:
+    """The draws of the bandwidths, the failures, and each draw's surveys."""
     if not 2 <= n <= MOST_DRAWS:
         raise OptionError(f"Cannot make bands from {n} draws. Ask for 2 to {MOST_DRAWS:,}.")
-    task = partial(_batch, fit.model, fit.regressions, persistent)
-    batches = replicate(
-        task, -(-n // _BATCH), seed=seed, jobs=jobs, scheduler=scheduler, label="Bootstrap batches"
-    )
+    task = partial(_batch, model, regressions, persistent)
+    batches = replicate(task, -(-n // _BATCH), **work, label="Bootstrap batches")
 
     def gather(name: str) -> Array:
         return np.vstack([batch[name] for batch in batches.results.values()])[:n]
 
-    samples = {name: (gather(name), gather(f"{name}_rule")) for name in fit.regressions}
+    samples = {name: (gather(name), gather(f"{name}_rule")) for name in regressions}
     bandwidths = to_bandwidths(np.hstack([sharpness for _, sharpness in samples.values()]))
-    draws = pd.DataFrame(bandwidths, columns=fit.params.index).rename_axis("replication")
+    labels = [label for name in regressions for label in model.labels(name)]
+    draws = pd.DataFrame(bandwidths, columns=labels).rename_axis("replication")
     failures = {
         number: cause
         for batch, cause in batches.failures.items()
         for number in range(batch * _BATCH, min((batch + 1) * _BATCH, n))
     }
-    return NaturalRateBootstrap(fit.params, draws, failures, fit, samples)
+    return draws, failures, samples
 
 
 def _batch(
-    model: "NaturalRateModel",
+    model: Specification,
     regressions: Regressions,
     persistent: bool,
     index: int,

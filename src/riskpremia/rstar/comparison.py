@@ -78,9 +78,20 @@ def compare_with_affine(
     there must be one, identify the short rate. One model sees only yields, and the other also the
     5-to-10-year survey.
 
-    With `n` draws the bands come from the paper's bootstrap, which rebuilds the yields from
-    residuals resampled in blocks of 60 months and estimates the model again. Without, they come
-    from the standard errors, which is quick, but rough for the yields-only model.
+    Parameters
+    ----------
+    fit
+        The natural rate model, whose regressions are compared.
+    curve
+        The yields of `fit`, with further maturities.
+    n
+        Draws of the paper's bootstrap, which rebuilds the yields from residuals resampled in blocks
+        of 60 months and estimates the model again. With none, bands come from the standard errors,
+        which is quick, but rough for the yields-only model.
+    level
+        The share of cases that a band should cover.
+    seed, jobs, scheduler
+        As for any bootstrap.
     """
     tail(level)
     years = tuple(fit.model.maturities)

@@ -1,9 +1,9 @@
 """The estimated model: r* at any frequency, and what is derived from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,14 @@ from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError, OptionError
 from riskpremia.results import Fit, Summary
 from riskpremia.rstar.bootstrap import NaturalRateBootstrap, run_bootstrap
-from riskpremia.rstar.horizons import COLUMNS, constant_horizons, direct_surveys
-from riskpremia.rstar.regression import SurveyRegression
+from riskpremia.rstar.horizons import constant_horizons, direct_surveys
+from riskpremia.rstar.regression import (
+    Regressions,
+    regression_estimates,
+    regressors_in,
+)
+from riskpremia.rstar.specification import Specification
 from riskpremia.studies.events.responses import Responses
-
-if TYPE_CHECKING:
-    from riskpremia.rstar.model import NaturalRateModel
 
 VARIABLES = {"nominal": "short_rate", "inflation": "inflation"}
 """The survey variable behind each regression."""
@@ -48,23 +50,19 @@ class NaturalRateFit(Fit):
 
     kind: ClassVar[str] = "rstar"
 
-    model: "NaturalRateModel"
+    model: Specification
     curve: Curve
     surveys: Surveys
     horizons: pd.DataFrame
-    regressions: Mapping[str, SurveyRegression]
+    regressions: Regressions
     estimate_end: pd.Timestamp
 
-    @property
+    @cached_property
     def estimates(self) -> pd.DataFrame:
         """`rstar`, `nominal`, `inflation` and `extrapolated` on each date of the curve."""
-        return self._estimates.copy(deep=False)
+        return regression_estimates(self.regressions, self.regressors)
 
     @cached_property
-    def _estimates(self) -> pd.DataFrame:
-        return self._evaluate(self.regressors)
-
-    @property
     def regressors(self) -> pd.DataFrame:
         """The curve's yields at the model's maturities."""
         yields = self.curve.select(self.model.maturities).yields
@@ -73,20 +71,13 @@ class NaturalRateFit(Fit):
     def estimate(self, yields: pd.DataFrame) -> pd.DataFrame:
         """`estimates` at any zero-coupon yields, such as intraday ones or a scenario.
 
-        `yields` is in percent, with any index and a column for each of the model's maturities in
-        years. A row with a missing yield gives NaN.
+        Parameters
+        ----------
+        yields
+            In percent, with any index and a column for each of the model's maturities in years. A
+            row with a missing yield gives NaN.
         """
-        years = list(self.model.maturities)
-        if absent := [maturity_label(m) for m in years if m not in yields.columns]:
-            raise DataError(
-                f"The yields have no column for {', '.join(absent)}. Name the columns by maturity "
-                f"in years, {years}, or convert other quotes with ZeroProxy."
-            )
-        largest = yields[years].abs().max().max()
-        usual = np.abs(self.regressions["nominal"].yields).max(axis=1).min()
-        if largest > 100 or largest < min(0.2, usual / 5):
-            raise DataError(f"The largest yield is {largest:g}. Give yields in percent a year.")
-        return self._evaluate(yields[years])
+        return regression_estimates(self.regressions, regressors_in(yields, self.regressors))
 
     def responses(self, maturity: None = None) -> Responses:
         """r* and inflation as functions of yields, for an `EventStudy`.
@@ -105,13 +96,6 @@ class NaturalRateFit(Fit):
             "r*",
             "If r* is a long-run rate, a surprise in monetary policy should not move it.",
         )
-
-    def _evaluate(self, yields: pd.DataFrame) -> pd.DataFrame:
-        points = yields.to_numpy(dtype=float)
-        nominal, far_nominal = self.regressions["nominal"].estimate(points)
-        inflation, far_inflation = self.regressions["inflation"].estimate(points)
-        columns = {"rstar": nominal - inflation, "nominal": nominal, "inflation": inflation}
-        return pd.DataFrame(columns | {"extrapolated": far_nominal | far_inflation}, yields.index)
 
     @property
     def bandwidths(self) -> pd.DataFrame:
@@ -173,7 +157,13 @@ class NaturalRateFit(Fit):
         return 100 * levels.filter(["forward", "rstar", "inflation"]).diff()[adjacent]
 
     def change_distribution(self, reach: int = 20) -> pd.DataFrame:
-        """The share of `changes` in each basis point from -`reach` up, by lower edge (Figure 4)."""
+        """The share of `changes` in each basis point, by its lower edge (Figure 4).
+
+        Parameters
+        ----------
+        reach
+            How many basis points to count on each side of zero.
+        """
         edges = np.arange(-reach, reach + 2)
         shares = {
             name: np.histogram(column.dropna(), edges)[0] / column.count()
@@ -182,7 +172,13 @@ class NaturalRateFit(Fit):
         return pd.DataFrame(shares, pd.Index(edges[:-1], name="change_bp"))
 
     def simulate(self, seed: int = 0) -> Surveys:
-        """Surveys as they might have come out: fitted values plus resampled residuals."""
+        """Surveys as they might have come out: fitted values plus resampled residuals.
+
+        Parameters
+        ----------
+        seed
+            Of the resampling.
+        """
         rng = np.random.default_rng(seed)
         answers = {
             VARIABLES[name]: pd.Series(
@@ -203,11 +199,21 @@ class NaturalRateFit(Fit):
     ) -> NaturalRateBootstrap:
         """Resample the residuals `n` times, choosing the bandwidths again each time.
 
-        Survey errors carry over from one round to the next, and by default so do the resampled
-        ones. `persistent=False` draws them independently, as the paper does. The result's `bands()`
-        gives the estimates with their limits.
+        The result's `bands()` gives the estimates with their limits.
+
+        Parameters
+        ----------
+        n
+            The number of draws.
+        persistent
+            Whether resampled errors carry over from one round to the next, as real ones do. False
+            draws them independently, as the paper does.
+        seed, jobs, scheduler
+            The seed alone decides the result, on any number of processes or on a Dask cluster.
         """
-        return run_bootstrap(self, n, persistent, seed, jobs, scheduler)
+        work = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
+        draws = run_bootstrap(self.model, self.regressions, n, persistent, work)
+        return NaturalRateBootstrap(self.params, *draws, self.regressions, self.regressors)
 
     def update(self, new_data: Curve, surveys: Surveys | None = None) -> Self:
         """The same regressions on newer yields. Newer `surveys` are shown, and not fitted."""
@@ -283,30 +289,12 @@ class NaturalRateFit(Fit):
             "surveys": self.surveys.to_dict(),
         }
 
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any]) -> Self:
-        from riskpremia.rstar.model import NaturalRateModel
-
-        model = NaturalRateModel(**saved["model"])
-        regressions = {
-            name: SurveyRegression.from_dict(saved["regressions"][name], model.most_variance)
-            for name in VARIABLES
-        }
-        return cls(
-            model,
-            Curve.from_dict(saved["curve"]),
-            Surveys.from_dict(saved["surveys"]),
-            pd.DataFrame(saved["horizons"]).astype(COLUMNS),
-            regressions,
-            pd.Timestamp(saved["estimate_end"]),
-        )
-
 
 def usable_curve(curve: Curve, maturities: Sequence[float]) -> Curve:
     """The dates that have every regressor, with the yields of the 5-to-10-year forward if there."""
     complete = curve.select(maturities).yields.dropna().index
     if not len(complete):
-        raise DataError("No date has a yield at every maturity. Choose other --maturities.")
+        raise DataError("No date has a yield at every maturity. Choose other `maturities`.")
     kept = curve.select({*maturities, *(set(_FORWARD) & set(curve.maturities))})
     return Curve.from_arrays(
         complete,

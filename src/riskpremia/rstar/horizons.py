@@ -106,6 +106,11 @@ def blue_chip_date(published: pd.Timestamp) -> pd.Timestamp:
     Forecasts comes out on the 1st. It is taken on the Wednesday before the previous month's last
     business day, a week earlier if that day is a Thursday or Friday, and for January on the
     Wednesday before Christmas.
+
+    Parameters
+    ----------
+    published
+        The day of publication, or one within a few days of it.
     """
     business_day = _business_day()
     wednesday = pd.offsets.Week(weekday=2)
@@ -115,7 +120,7 @@ def blue_chip_date(published: pd.Timestamp) -> pd.Timestamp:
     if 4 < published.day < 28:
         raise DataError(
             f"No Blue Chip survey is published on {published:%Y-%m-%d}. Date each by the 1st or "
-            "the 10th of its month, or leave out --blue-chip."
+            "the 10th of its month, or leave out `blue_chip=True`."
         )
     first = (published + pd.Timedelta(days=15)).replace(day=1)
     if first.month == 1:

@@ -17,6 +17,7 @@ from functools import cached_property
 import numpy as np
 
 from riskpremia.arrays import Array
+from riskpremia.immutable import Immutable
 
 _CELLS = 2**16  # kernel weights held at once: few enough to stay in the processor's cache
 _DATES = 2**12  # systems solved at once
@@ -27,7 +28,7 @@ _TINY = 1e-150  # stands for a sum of weights that underflowed
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Design(Immutable):
     """The yields on survey dates, (surveys, regressors), and what all regressions on them share."""
 
     yields: Array

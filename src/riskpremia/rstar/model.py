@@ -1,7 +1,8 @@
-"""The model's options, and estimation."""
+"""Estimation of the natural rate model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,30 +11,21 @@ from numpy.typing import ArrayLike
 from riskpremia.arrays import Array
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When, span
-from riskpremia.data.maturities import maturity_label
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError, EstimationError, OptionError
-from riskpremia.rstar import bandwidths as rules
 from riskpremia.rstar.fit import VARIABLES, NaturalRateFit, usable_curve
-from riskpremia.rstar.horizons import constant_horizons, direct_surveys
+from riskpremia.rstar.horizons import COLUMNS, constant_horizons, direct_surveys
 from riskpremia.rstar.kernel import Design
 from riskpremia.rstar.regression import SurveyRegression
+from riskpremia.rstar.specification import Specification
 from riskpremia.studies.events.responses import latest_yields
 
-MOST_REGRESSORS = 6
 MOST_SURVEYS = 2000
-_NARROWEST = 0.001  # percentage points
 _SURVEYS_PER_COEFFICIENT = 3
-_NEARLY_SINGULAR = 1e6  # variance of a local regression, in surveys
-_RULES: dict[str, Callable[[Design, Array], Array]] = {
-    "averaged": rules.averaged,
-    "leave-one-out": rules.cross_validated,
-    "linear": rules.linear,
-}
 
 
 @dataclass(frozen=True)
-class NaturalRateModel:
+class NaturalRateModel(Specification):
     """r* from local linear regressions of long-range surveys on yields.
 
     The expected short rate and expected inflation, 5 to 10 years ahead, are each regressed on the
@@ -52,39 +44,6 @@ class NaturalRateModel:
         yields of the earlier day on which it was taken.
     """
 
-    maturities: Sequence[float] = (0.5, 5.0, 10.0)
-    bandwidths: str | Sequence[float] = "averaged"
-    blue_chip: bool = False
-
-    def __post_init__(self) -> None:
-        years = tuple(float(maturity) for maturity in self.maturities)
-        if not 1 <= len(years) <= MOST_REGRESSORS or not np.all(np.diff([0, *years]) > 0):
-            raise OptionError(
-                f"Cannot regress on the maturities {list(years)}. Give 1 to {MOST_REGRESSORS} "
-                "different ones, in years, shortest first."
-            )
-        object.__setattr__(self, "maturities", years)
-        if not isinstance(self.bandwidths, str):
-            object.__setattr__(self, "bandwidths", tuple(self._checked(self.bandwidths).tolist()))
-        elif self.bandwidths not in _RULES:
-            raise OptionError(
-                f"There is no bandwidth rule {self.bandwidths!r}. Choose from {', '.join(_RULES)}, "
-                "or give a bandwidth for each maturity."
-            )
-
-    @property
-    def rule(self) -> str:
-        """How bandwidths are chosen: a rule's name, or "fixed"."""
-        return self.bandwidths if isinstance(self.bandwidths, str) else "fixed"
-
-    @property
-    def most_variance(self) -> float:
-        """The variance of the estimate, in surveys, from which the bandwidths widen.
-
-        Fixed bandwidths are the user's word, so they hold until the regression breaks down.
-        """
-        return _NEARLY_SINGULAR if self.rule == "fixed" else 1.0
-
     def fit(
         self,
         curve: Curve,
@@ -98,6 +57,10 @@ class NaturalRateModel:
 
         Parameters
         ----------
+        curve
+            Zero-coupon yields at the model's maturities; at 5 and 10 years too, for `decompose`.
+        surveys
+            Long-range forecasts of both the short rate and inflation.
         realised
             Past short rates and inflation, for survey periods already begun or not yet begun; see
             `constant_horizons`. They affect the 5-year average, and seldom the 5-to-10-year one.
@@ -109,7 +72,15 @@ class NaturalRateModel:
         return self._estimate(curve, surveys, realised, estimate_end, lambda name: self)
 
     def fix(self, params: pd.Series, curve: Curve, surveys: Surveys) -> NaturalRateFit:
-        """The fit at given bandwidths, labelled as in `NaturalRateFit.params`."""
+        """The fit at given bandwidths, with nothing searched for.
+
+        Parameters
+        ----------
+        params
+            Labelled as in `NaturalRateFit.params`.
+        curve, surveys
+            As for `fit`.
+        """
 
         def fixed(name: str) -> NaturalRateModel:
             labels = self.labels(name)
@@ -131,8 +102,19 @@ class NaturalRateModel:
     ) -> Surveys:
         """Surveys that measure two known functions of the yields, with normal errors.
 
-        Each function takes a table like `Curve.yields` and gives the expectation 5 to 10 years
-        ahead on each row. `noise` is the errors' standard deviation, in percentage points.
+        Parameters
+        ----------
+        curve
+            The yields, and the dates from which those of the surveys are picked.
+        nominal, inflation
+            Each takes a table like `Curve.yields`, and gives the expectation 5 to 10 years ahead
+            on each row.
+        per_year
+            How many surveys a year.
+        noise
+            The errors' standard deviation, in percentage points.
+        seed
+            Of the errors.
         """
         rng = np.random.default_rng(seed)
         yields = curve.select(self.maturities).yields.dropna()
@@ -142,25 +124,6 @@ class NaturalRateModel:
             for variable, truth in (("short_rate", nominal), ("inflation", inflation))
         }
         return direct_surveys(answers)
-
-    def labels(self, name: str) -> list[str]:
-        """The names in `params` of the bandwidths of the "nominal" or "inflation" regression."""
-        return [f"{name}_bandwidth_{maturity_label(years).lower()}" for years in self.maturities]
-
-    def choose(self, design: Design, values: Array) -> Array:
-        """The sharpness 1/b² that this model's rule gives for each sample of survey answers."""
-        if isinstance(self.bandwidths, str):
-            return _RULES[self.bandwidths](design, values)
-        return np.tile(np.array(self.bandwidths) ** -2.0, (len(values), 1))
-
-    def _checked(self, bandwidths: ArrayLike) -> Array:
-        widths = np.array(bandwidths, dtype=float)
-        if widths.shape != (len(self.maturities),) or not np.all(widths >= _NARROWEST):
-            raise OptionError(
-                f"Cannot use the bandwidths {widths.tolist()}. Give one for each of the "
-                f"{len(self.maturities)} maturities, in percentage points, from {_NARROWEST} up."
-            )
-        return widths
 
     def _estimate(
         self,
@@ -172,8 +135,8 @@ class NaturalRateModel:
     ) -> NaturalRateFit:
         if surveys is None:
             raise DataError(
-                "r* is estimated from long-range surveys, and none were given. Give --surveys a "
-                "file with forecasts of the short rate and of inflation."
+                "r* is estimated from long-range surveys, and none were given. Give `surveys` "
+                "with forecasts of the short rate and of inflation."
             )
         if not isinstance(curve, Curve) or not isinstance(surveys, Surveys):
             raise DataError("Wrap data frames as rp.Curve(frame) and rp.Surveys(frame).")
@@ -196,6 +159,22 @@ class NaturalRateModel:
         return NaturalRateFit(self, curve, surveys, horizons, regressions, last)
 
 
+def load(saved: dict[str, Any]) -> NaturalRateFit:
+    """The fit that `NaturalRateFit.to_dict` describes."""
+    model = NaturalRateModel(**saved["model"])
+    return NaturalRateFit(
+        model,
+        Curve.from_dict(saved["curve"]),
+        Surveys.from_dict(saved["surveys"]),
+        pd.DataFrame(saved["horizons"]).astype(COLUMNS),
+        {
+            name: SurveyRegression.from_dict(saved["regressions"][name], model.most_variance)
+            for name in VARIABLES
+        },
+        pd.Timestamp(saved["estimate_end"]),
+    )
+
+
 def _check_identified(yields: Array, variable: str) -> None:
     surveys, regressors = yields.shape
     subject = "the short rate" if variable == "short_rate" else variable
@@ -203,7 +182,7 @@ def _check_identified(yields: Array, variable: str) -> None:
     if not surveys:
         raise EstimationError(
             f"No survey of {subject} looks five or more years ahead and has yields on its day. "
-            "r* needs such surveys of both the short rate and inflation: add them to --surveys "
+            "r* needs such surveys of both the short rate and inflation: add them to `surveys` "
             "(in Python, the SPF's are us.surveys(series='all')), and check that their dates "
             "overlap the yields'."
         )
@@ -211,16 +190,16 @@ def _check_identified(yields: Array, variable: str) -> None:
         raise EstimationError(
             f"Only {surveys} surveys of {subject} look five or more years ahead and have yields "
             f"on their day; a regression on {regressors} yields needs {fewest}. Use a longer "
-            "sample, more --surveys, or fewer --maturities."
+            "sample, more `surveys`, or fewer `maturities`."
         )
     if surveys > MOST_SURVEYS:
         raise DataError(
             f"There are {surveys:,} long-range surveys of {subject}, and the limit is "
-            f"{MOST_SURVEYS:,}. Keep one a month, or shorten the sample with --start."
+            f"{MOST_SURVEYS:,}. Keep one a month, or shorten the sample."
         )
     spread = np.linalg.svd(yields - yields.mean(axis=0), compute_uv=False) / np.sqrt(surveys)
     if spread[-1] < 1e-3:
         raise EstimationError(
             f"On the dates of the surveys of {subject}, one yield is constant or a combination "
-            "of the others. Choose fewer or more distant --maturities."
+            "of the others. Choose fewer or more distant `maturities`."
         )

@@ -1,5 +1,6 @@
 """One regression of a long-range survey on yields (equation 1), ready to evaluate anywhere."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -8,6 +9,9 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
+from riskpremia.data.maturities import maturity_label
+from riskpremia.errors import DataError
+from riskpremia.immutable import Immutable
 from riskpremia.rstar.kernel import Design
 
 _MOST_MEMORY = 0.9  # autocorrelation of resampled errors
@@ -15,7 +19,7 @@ _FAR = 2.0  # leverage, over the largest of any survey, from which a date is ext
 
 
 @dataclass(frozen=True, eq=False)
-class SurveyRegression:
+class SurveyRegression(Immutable):
     """The surveys' dates, the yields then, the answers, and each regressor's sharpness 1/b².
 
     `most_variance` is where the bandwidths start to widen; see `Design.estimate`.
@@ -108,6 +112,35 @@ class SurveyRegression:
         )
         dates = pd.DatetimeIndex(saved["dates"], name="date")
         return cls(dates, yields, values, bandwidths**-2.0, most_variance)
+
+
+Regressions = Mapping[str, SurveyRegression]
+"""Those of "nominal" and "inflation"."""
+
+
+def regression_estimates(regressions: Regressions, yields: pd.DataFrame) -> pd.DataFrame:
+    """`rstar`, `nominal`, `inflation` and `extrapolated` at each row of the regressors."""
+    points = yields.to_numpy(dtype=float)
+    nominal, far_nominal = regressions["nominal"].estimate(points)
+    inflation, far_inflation = regressions["inflation"].estimate(points)
+    columns = {"rstar": nominal - inflation, "nominal": nominal, "inflation": inflation}
+    return pd.DataFrame(columns | {"extrapolated": far_nominal | far_inflation}, yields.index)
+
+
+def regressors_in(yields: pd.DataFrame | None, own: pd.DataFrame) -> pd.DataFrame:
+    """The columns of a user's `yields` that a fit's `own` regressors have; without any, those."""
+    if yields is None:
+        return own
+    years = own.columns.tolist()
+    if absent := [maturity_label(m) for m in years if m not in yields.columns]:
+        raise DataError(
+            f"The yields have no column for {', '.join(absent)}. Name the columns by maturity "
+            f"in years, {years}, or convert other quotes with ZeroProxy."
+        )
+    largest, usual = yields[years].abs().max().max(), np.abs(own.to_numpy()).max(axis=1).min()
+    if largest > 100 or largest < min(0.2, usual / 5):
+        raise DataError(f"The largest yield is {largest:g}. Give yields in percent a year.")
+    return yields[years]
 
 
 def to_bandwidths(sharpness: Array) -> Array:

@@ -57,7 +57,13 @@ def true_nominal(yields: pd.DataFrame) -> pd.Series:
 
 
 def simulate_sample(seed: int = 0) -> NaturalRateSample:
-    """Thirty years of falling yields, with expectations that are nonlinear in them."""
+    """Thirty years of falling yields, with expectations that are nonlinear in them.
+
+    Parameters
+    ----------
+    seed
+        Of every draw.
+    """
     rng = np.random.default_rng(seed)
     dates = pd.bdate_range("1995-01-02", "2024-12-31")
     factors = _factors(len(dates), rng)

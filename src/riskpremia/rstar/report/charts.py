@@ -25,7 +25,17 @@ _PAIR = ["rstar", "inflation"]
 def natural_rate(
     fit: NaturalRateFit, bands: pd.DataFrame | None = None, truth: pd.DataFrame | None = None
 ) -> Chart:
-    """r* and long-run inflation with the surveys (Figure 1); `bands` is a bootstrap's."""
+    """r* and long-run inflation with the surveys (Figure 1).
+
+    Parameters
+    ----------
+    fit
+        A `NaturalRateFit`.
+    bands
+        The result of its `bands()`, or of a bootstrap's.
+    truth
+        The true series of a simulated sample.
+    """
     paths = _labelled(
         (fit.estimates if bands is None else bands).filter(regex="^(rstar|inflation)")
     )
@@ -46,7 +56,15 @@ def natural_rate(
 
 
 def other_natural_rates(fit: NaturalRateFit, others: pd.DataFrame) -> Chart:
-    """r* beside other dated estimates of it (Figure 2)."""
+    """r* beside other dated estimates of it (Figure 2).
+
+    Parameters
+    ----------
+    fit
+        A `NaturalRateFit`.
+    others
+        A column for each estimate, by date, in percent.
+    """
     ours = fit.estimates["rstar"].rename("From surveys and yields")
     return lines(
         pd.concat([ours, others.loc[ours.index[0] : ours.index[-1]]], axis=1, sort=True),
@@ -57,7 +75,15 @@ def other_natural_rates(fit: NaturalRateFit, others: pd.DataFrame) -> Chart:
 
 
 def natural_rate_in_real_time(fit: NaturalRateFit, history: "RealTime") -> Chart:
-    """r* as it would have been estimated at each month's end, beside the estimate from all data."""
+    """r* as it would have been estimated at each month's end, beside the estimate from all data.
+
+    Parameters
+    ----------
+    fit
+        A `NaturalRateFit`.
+    history
+        The result of `real_time` for its model.
+    """
     then = history.estimates["rstar"]
     return lines(
         pd.DataFrame({"With all data": fit.estimates["rstar"][then.index], "At the time": then}),
@@ -68,7 +94,13 @@ def natural_rate_in_real_time(fit: NaturalRateFit, history: "RealTime") -> Chart
 
 
 def linear_natural_rate(fit: NaturalRateFit) -> Chart:
-    """What linear regressions make of the same surveys (Figure 3)."""
+    """What linear regressions make of the same surveys (Figure 3).
+
+    Parameters
+    ----------
+    fit
+        A `NaturalRateFit`.
+    """
     return lines(
         _labelled(fit.linear().estimates[_PAIR]),
         title="The same surveys, fitted by linear regressions",
@@ -80,7 +112,13 @@ def linear_natural_rate(fit: NaturalRateFit) -> Chart:
 
 
 def forward_split(fit: NaturalRateFit) -> Chart:
-    """The 5-to-10-year forward rate, and the three parts that add up to it."""
+    """The 5-to-10-year forward rate, and the three parts that add up to it.
+
+    Parameters
+    ----------
+    fit
+        A `NaturalRateFit`.
+    """
     return lines(
         _labelled(fit.decompose()[[*_PAIR, "forward", "term_premium"]]),
         title="The 5-to-10-year forward rate and its parts",
@@ -90,7 +128,13 @@ def forward_split(fit: NaturalRateFit) -> Chart:
 
 
 def natural_rate_changes(fit: NaturalRateFit) -> Chart:
-    """The distribution of changes from one date to the next (Figure 4)."""
+    """The distribution of changes from one date to the next (Figure 4).
+
+    Parameters
+    ----------
+    fit
+        A `NaturalRateFit`.
+    """
     shares = 100 * fit.change_distribution().filter([*_PAIR, "forward"])
     return lines(
         _labelled(shares).set_axis(shares.index + 0.5),
@@ -102,7 +146,15 @@ def natural_rate_changes(fit: NaturalRateFit) -> Chart:
 
 
 def affine_comparison(comparison: "AffineComparison", model: str = "with_surveys") -> Chart:
-    """The regressions beside the affine model "yields_only" or "with_surveys" (Figures 8, 9)."""
+    """The regressions beside an affine model (Figures 8 and 9).
+
+    Parameters
+    ----------
+    comparison
+        The result of `compare_with_affine`.
+    model
+        "yields_only" or "with_surveys".
+    """
     labels = {"nonlinear": "Nonlinear regression", model: "Affine model"}
     if model == "with_surveys":
         labels["linear"] = "Linear regression"

@@ -176,8 +176,8 @@ class EventStudy(Summarized):
         if len(sizes) and not _SMALLEST_CHANGE < sizes.max() < _LARGEST_CHANGE:
             raise DataError(
                 f"The largest change in a yield is {sizes.max():g}, on {sizes.idxmax():%Y-%m-%d}. "
-                "Check it. Changes belong in --events, in percentage points, not basis points or "
-                "decimals, and levels belong in --quotes."
+                "Check it. Changes in yields are in percentage points, not basis points or "
+                "decimals, and levels belong in `quotes`."
             )
         names = list(responses.labels)
         changes = (responses.at(last)[names] - responses.at(first)[names]).dropna()
@@ -301,7 +301,7 @@ def _check_names(shocks: Sequence[str], columns: Sequence[object]) -> None:
     names = [name for name in columns if isinstance(name, str)]
     if not len(shocks) or not set(shocks) <= set(names):
         raise OptionError(
-            f"Name the columns that measure the shock with --shock, from: {', '.join(names)}."
+            f"Name the columns that measure the shock in `shocks`, from: {', '.join(names)}."
         )
 
 
