@@ -1,5 +1,10 @@
 import json
 import shutil
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -116,7 +121,7 @@ def test_surveys_and_maturities_that_stop_are_named(update, desk):
         ("model.json yields.csv --since 1980", 2, "no change since 1980"),
         ("model.json --sample", 2, "real data"),
         ("model.json --data .", 2, "your own yields"),
-        ("model.json yields.csv --end 2022", 2, "already runs to 2023-12-31"),
+        ("model.json yields.csv --end 1990", 3, "2000"),
         ("yields.csv yields.csv", 6, "not a saved model"),
     ],
 )
@@ -125,10 +130,10 @@ def test_a_refusal_leaves_the_last_outputs(
 ):
     desk.drop(columns="120m").to_csv("short.csv")
     (desk + 1).to_csv("shifted.csv")
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    before = {path: path.read_bytes() for path in tmp_path.glob("[!.]*")}
     assert command("update", *arguments.split(), "--out", ".") == code
     assert message in capsys.readouterr().err
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert {path: path.read_bytes() for path in tmp_path.glob("[!.]*")} == before
 
 
 def test_official_data_are_put_together_as_they_were(update, real_data):
@@ -138,3 +143,92 @@ def test_official_data_are_put_together_as_they_were(update, real_data):
     shutil.copytree(folder, "us")
     assert update("us.json --data us")["revision_bp"] is None
     np.testing.assert_array_equal(rp.load("out/model.json").curve.values, curve.values)
+
+
+def test_an_update_leads_with_what_changed_and_says_whether_history_did(update, desk):
+    desk["2024":"2024-02-29"].to_csv("latest.csv")
+    summary = update("model.json latest.csv")
+    premium = rp.load("out/model.json").decompose(10)["term_premium"]
+    change = 100 * (premium.iloc[-1] - premium["2023-12-31"])
+    assert summary["answer"].startswith(
+        "Since the last run, which ended on 31 December 2023, the data add 2 dates. 10-year term "
+        f"premium {'rose' if change > 0 else 'fell'} {abs(change):.0f} bp."
+    )
+    assert summary["news"].endswith("History is unchanged.")
+
+    (desk["2024":"2024-02-29"] + 0.05).to_csv("latest.csv")
+    news = update("out/model.json latest.csv")["news"]
+    assert "add no dates" in news
+    assert "were revised" in news
+    assert "unchanged" not in news
+
+
+@pytest.mark.parametrize("files", ["", "yields.csv --surveys surveys.csv", "latest.csv"])
+def test_an_earlier_end_takes_the_model_back(update, desk, files):
+    desk["2024":].to_csv("latest.csv")
+    summary = update(f"model.json {files} --end 2022")
+    old, back = rp.load("model.json"), rp.load("out/model.json")
+    assert "taken back from 31 December 2023 to 31 December 2022" in summary["news"]
+    assert back.surveys.rows["date"].max().year == 2022
+    pd.testing.assert_frame_equal(back.decompose(10), old.decompose(10)[:"2022"])
+
+
+def test_a_mistyped_year_is_refused_and_a_saved_one_can_be_taken_back(
+    command, update, desk, capsys
+):
+    year = date.today().year + 2
+    desk["2024":"2024-04"].rename({"2024-03-31": f"{year}-03-31"}).to_csv("typo.csv")
+    assert command("update", "model.json", "typo.csv", "--out", "out") == 3
+    assert f"{year}-03-31" in capsys.readouterr().err
+
+    fit = rp.load("model.json")
+    dates = [*fit.curve.dates[:-1], pd.Timestamp(year, 12, 31)]
+    spoilt = rp.Curve.from_arrays(dates, fit.curve.maturities, fit.curve.values)
+    replace(fit, curve=spoilt).save("spoilt.json")
+    assert update("spoilt.json yields.csv --end 2024-03")["date"] == "2024-03-31"
+
+
+def test_updates_at_once_keep_both_days(command, desk, monkeypatch):
+    desk.loc[["2024-01-31"]].to_csv("first.csv")
+    desk.loc[["2024-02-29"]].to_csv("second.csv")
+    load, both_have_read = rp.load, threading.Barrier(2)
+
+    def slow_load(path):
+        fit = load(path)
+        with suppress(threading.BrokenBarrierError):
+            both_have_read.wait(0.5)  # which the lock must not let happen
+        return fit
+
+    def run(file):
+        return command("update", "model.json", file, "--out", ".", "-q")
+
+    monkeypatch.setattr(rp, "load", slow_load)
+    with warnings.catch_warnings(), ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(run, ["first.csv", "second.csv"])) == [0, 0]
+    assert list(load("model.json").curve.dates[-3:].month) == [12, 1, 2]
+
+
+def test_the_floor_and_the_title_are_remembered_until_changed(update, desk, tmp_path):
+    rp.make_report(rp.load("model.json"), floor=-0.5, title="Gilts <b>").write("out")
+    assert update("out/model.json yields.csv")["floor"] == -0.5
+    assert "Gilts &lt;b&gt;" in (tmp_path / "out/report.html").read_text()
+    update("out/model.json yields.csv --floor 0 --title Bunds")
+    assert rp.load("out/model.json").report_options == {"floor": 0, "title": "Bunds"}
+
+
+def test_the_natural_rate_keeps_its_draws_and_takes_no_floor(command, update, capsys):
+    options = "--sample --start 2010 --end 2023 --no-affine --bootstrap 12 --seed 3 --title Mine"
+    assert command("rstar", *options.split(), "--out", "out") == 0
+    before = pd.read_csv("out/series.csv")
+    update("out/model.json --sample --seed 3")
+    after = pd.read_csv("out/series.csv")
+    assert len(after) > len(before)
+    np.testing.assert_allclose(after["rstar_lower"][: len(before)], before["rstar_lower"])
+    assert rp.load("out/model.json").report_options["title"] == "Mine"
+    assert command("update", "out/model.json", "--sample", "--floor", "0") == 2
+    assert "--floor is not for this model" in capsys.readouterr().err
+
+
+def test_a_new_round_of_surveys_needs_no_new_yields(update):
+    update("model.json --surveys surveys.csv")
+    assert len(rp.load("out/model.json").surveys) > len(rp.load("model.json").surveys)

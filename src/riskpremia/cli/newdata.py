@@ -6,6 +6,7 @@ from typing import Any, get_args
 from riskpremia.cli.inputs import SurveyInputs
 from riskpremia.data.choices import Compounding
 from riskpremia.data.curve import Curve
+from riskpremia.data.dates import span
 from riskpremia.data.sources.recipes import read_again
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError, OptionError
@@ -16,9 +17,11 @@ def on_new_yields(fit: Any, inputs: SurveyInputs, end: str | None) -> Any:
     held = fit.datasets
     if "surveys" not in held and inputs.survey_files:
         raise OptionError("This model reads no surveys. Leave out --surveys.")
-    curve = new_curve(held["curve"], inputs).between(None, end)
+    curve = new_curve(held["curve"], inputs)
+    if curve.dates[0] > span(None, end)[1]:  # all that is new lies beyond the end
+        curve = held["curve"]
     surveys = new_surveys(held["surveys"], inputs, end) if "surveys" in held else None
-    return fit.continued({"curve": curve, "surveys": surveys})
+    return fit.continued({"curve": curve.between(None, end), "surveys": surveys})
 
 
 def new_curve(held: Curve, inputs: SurveyInputs) -> Curve:
@@ -26,6 +29,8 @@ def new_curve(held: Curve, inputs: SurveyInputs) -> Curve:
     if inputs.files:
         return _own_curve(held, inputs)
     if held.source.recipe is None:
+        if inputs.survey_files:  # a new round, on a day without new yields
+            return held
         raise OptionError(
             "This model was estimated on your own yields. Name the new file after the model."
         )

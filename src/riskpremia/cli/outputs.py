@@ -3,7 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,14 +12,16 @@ from rich.progress import MofNCompleteColumn, Progress, TaskID
 from rich.table import Table
 
 from riskpremia.cli.wording import as_options
-from riskpremia.errors import OptionError
+from riskpremia.data.readers import list_files
+from riskpremia.errors import DataError, OptionError
+from riskpremia.folder import own_files
 from riskpremia.progress import listen
 from riskpremia.report.document import Report, export_formats
 from riskpremia.report.families import titled
 from riskpremia.report.moves import CHANGES
 from riskpremia.report.page import Page
 
-_ALWAYS_WRITTEN = ("series.csv", "summary.json", "report.html", "tables.xlsx")
+_USUAL_FILES = ("series.csv", "summary.json", "report.html", "model.json")
 
 
 @contextmanager
@@ -35,17 +37,17 @@ def delivery(
 
     The folder and the formats are checked first, so that a slip does not cost a long run.
     """
-    folder = (out or Path(f"riskpremia-{command}")).expanduser()
+    folder = output_folder(command, out)
     formats = export_formats(export or ())
-    read = [path for path in inputs if path is not None]
-    _check_spares(read, folder, _ALWAYS_WRITTEN)
     _check_writable(folder)
+    read = _listed(inputs)
+    _check_spares(read, folder, [*_USUAL_FILES, *(own_files(folder) if read else ())])
     delivered: list[Report] = []
 
     def deliver(report: Report) -> None:
         cautions = [as_options(caution) for caution in report.page.cautions]
         report = titled(replace(report, page=replace(report.page, cautions=cautions)), title)
-        _check_spares(read, folder, report.attachments)
+        _check_spares(read, folder, [*report.attachments, *(f"tables.{form}" for form in formats)])
         report.write(folder, formats)
         delivered.append(report)
 
@@ -62,6 +64,11 @@ def delivery(
             _print_answer(report.page, folder)
 
 
+def output_folder(command: str, out: Path | None) -> Path:
+    """Where a command writes."""
+    return (out or Path(f"riskpremia-{command}")).expanduser()
+
+
 def warn(message: str) -> None:
     """One line on standard error, even under `--quiet`."""
     _console(stderr=True).print(f"Warning: {as_options(message)}", soft_wrap=True)
@@ -71,10 +78,19 @@ def _console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
+def _listed(inputs: Iterable[Path | None]) -> list[Path]:
+    """The files that will be read, those in folders and behind patterns included."""
+    files = []
+    for given in filter(None, inputs):
+        with suppress(DataError):  # an empty folder, which its reader will speak of
+            files += list_files([given])
+    return [file for file in files if file.is_file()]
+
+
 def _check_spares(inputs: list[Path], folder: Path, names: Iterable[str]) -> None:
-    targets = {(folder / name).resolve() for name in names}
+    targets = [folder / name for name in names if (folder / name).exists()]
     for path in inputs:
-        if path.expanduser().resolve() in targets:
+        if any(map(path.samefile, targets)):
             raise OptionError(f"The outputs would replace the input {path}. Choose another --out.")
 
 

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -13,10 +14,12 @@ from typer import Argument, Option
 from riskpremia.cli import options
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
 from riskpremia.cli.options import DATA, OUTPUT
-from riskpremia.errors import OptionError, StaleDataError
+from riskpremia.errors import DataError, OptionError, StaleDataError
 from riskpremia.families import Family, families, family_of
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from riskpremia.results import Fit
 
 
@@ -37,7 +40,14 @@ def update(
     model: Annotated[Path, Argument(metavar="MODEL.json", help="A saved model.")],
     inputs: UpdateInputs,
     sample: options.Sample = False,
-    end: options.End = None,
+    end: Annotated[
+        str | None,
+        Option(
+            metavar="DATE",
+            help="Leave out later data, the saved model's too.",
+            rich_help_panel=DATA,
+        ),
+    ] = None,
     max_age: Annotated[
         int | None,
         Option(
@@ -73,34 +83,39 @@ def update(
         inputs.refuse_with_sample()
 
     import riskpremia as rp
-    from riskpremia.cli.outputs import delivery, warn
+    from riskpremia.cli.outputs import delivery, output_folder, warn
     from riskpremia.data.dates import span
+    from riskpremia.folder import locked
     from riskpremia.studies.updating import with_news
 
-    with delivery("update", out, export, quiet, inputs.paths) as deliver:
-        saved = rp.load(model)
-        before = saved if previous is None else rp.load(previous)
-        family, simulated = family_of(saved), saved.main_data.source.simulated
+    folder = output_folder("update", out)
+    # A model that is updated in place must not change between this run's reading and its writing.
+    in_place = (folder / "model.json").resolve() == model.expanduser().resolve()
+    lock = locked(folder) if in_place and folder.is_dir() else nullcontext()
+    read = [*inputs.paths, *(path for path in own.values() if isinstance(path, Path))]
+    read += [previous] if previous and previous != model else []
+    with delivery("update", out, export, quiet, read) as deliver, lock:
+        fit = saved = rp.load(model)
+        family, data = family_of(saved), saved.main_data
         reading, shaping = _split(own, family)
-        if sample and not simulated:
+        if sample and not data.source.simulated:
             raise OptionError(
                 "This model holds real data, which --sample cannot continue. Give files."
             )
+        if taken_back := data.dates[-1] > span(None, end)[1]:
+            fit = saved.until(end)
         truth = family.sample(seed) if sample else None
         if truth is not None:
-            new = {name: getattr(truth, name).between(None, end) for name in saved.datasets}
-            fit = saved.continued(new)
-        elif previous and not (inputs.paths or inputs.data or reading):
-            fit = saved
-        elif simulated:
-            raise OptionError("This model holds simulated data. Continue it with --sample.")
-        else:
-            fit = family.update(saved, inputs, end, **reading)
-        if (last := fit.main_data.dates[-1]) > span(None, end)[1]:
-            raise OptionError(f"The model already runs to {last:%Y-%m-%d}. Give a later --end.")
+            fit = fit.continued({n: getattr(truth, n).between(None, end) for n in fit.datasets})
+        elif inputs.paths or inputs.data or reading or not (previous or taken_back):
+            if data.source.simulated:
+                raise OptionError("This model holds simulated data. Continue it with --sample.")
+            fit = family.update(fit, inputs, end, **reading)
+            _refuse_future(fit.main_data.dates, data.dates[-1])
         stale = _staleness(fit, end, max_age)
         report = rp.make_report(fit, title=title, **family.update_report(truth), **shaping)
-        deliver(with_news(report, before, since=since, stale=stale))
+        before = saved if previous is None else rp.load(previous)
+        deliver(with_news(report, before, since=since, stale=stale, frozen=previous is None))
     for sentence in stale if quiet else ():
         warn(sentence)
 
@@ -126,6 +141,16 @@ def _split(own: dict[str, Any], family: Family) -> tuple[dict[str, Any], dict[st
     shaping = {*family.remembered, *family.report_options}
     reading = {name: given.pop(name) for name in list(given) if name not in shaping}
     return reading, given
+
+
+def _refuse_future(dates: "pd.DatetimeIndex", last_saved: "pd.Timestamp") -> None:
+    """A period in progress may bear the date of its end, and other time zones are a day ahead."""
+    if (dates[-1].date() - date.today()).days <= dates.diff().median().days + 1:
+        return
+    remedy = "Correct that date"
+    if dates[-1] == last_saved:
+        remedy = "The saved model holds that date: take it back with --end"
+    raise DataError(f"The data run to {dates[-1]:%Y-%m-%d}, which is in the future. {remedy}.")
 
 
 def _staleness(fit: "Fit", end: str | None, max_age: int | None) -> list[str]:

@@ -20,6 +20,7 @@ from riskpremia.data.source import Source
 from riskpremia.data.sources import spf
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError, OptionError
+from riskpremia.folder import own_files
 
 _SUFFIXES = {".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xlsm", ".parquet", ".dta"}
 
@@ -150,9 +151,17 @@ def list_files(paths: Iterable[File | Iterable[File]]) -> list[Path]:
             files += list_files(given)
         elif (path := Path(given).expanduser()).is_dir():
             tables = (file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES)
-            files += sorted(file for file in tables if not file.name.startswith((".", "~$")))
+            files += _inputs_among(path, tables)
+        elif "*" in path.name:
+            files += _inputs_among(path.parent, path.parent.glob(path.name))
         else:
-            files += sorted(path.parent.glob(path.name)) if "*" in path.name else [path]
+            files.append(path)
     if not files:
         raise DataError("There are no CSV, TSV, xls, xlsx or Parquet files there. Check the path.")
     return list(dict.fromkeys(files))
+
+
+def _inputs_among(folder: Path, files: Iterable[Path]) -> list[Path]:
+    """All but hidden files, spreadsheets' lock files, and the outputs of earlier runs."""
+    outputs = own_files(folder)
+    return sorted(f for f in files if not f.name.startswith((".", "~$")) and f.name not in outputs)

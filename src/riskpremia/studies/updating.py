@@ -29,8 +29,18 @@ def tracked(fit: Fit) -> pd.DataFrame:
 def changes(fit: Fit, since: When = None) -> pd.DataFrame:
     """What moved up to the fit's last date, in basis points.
 
-    There is a row for the last day, week, month, quarter and year, as far as the data's frequency
-    allows, and one for the date `since`. The column `from` holds the date that each starts at.
+    Parameters
+    ----------
+    fit
+        A fit of any model.
+    since
+        A further date to measure from.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for the last day, week, month, quarter and year, as far as the data's frequency
+        allows, and one for `since`. The column `from` holds the date that each starts at.
     """
     return studies.changes(tracked(fit), _since(since))
 
@@ -38,9 +48,17 @@ def changes(fit: Fit, since: When = None) -> pd.DataFrame:
 def revision(previous: Fit, current: Fit) -> pd.DataFrame:
     """Why `current` tells the past differently from `previous`, on each date that both cover.
 
-    For each headline series there are four columns, in percent: `previous`; `data`, the effect of
-    the current data under the previous parameters; `parameters`, the further effect of the current
-    parameters; and `current`, the sum of the three.
+    Parameters
+    ----------
+    previous, current
+        Two fits of the same kind of model.
+
+    Returns
+    -------
+    pandas.DataFrame
+        For each headline series four columns, in percent: `previous`; `data`, the effect of the
+        current data under the previous parameters; `parameters`, the further effect of the current
+        parameters; and `current`, the sum of the three.
     """
     before, after = tracked(previous), tracked(current)
     if previous.kind != current.kind or before.columns[0] != after.columns[0]:
@@ -48,7 +66,10 @@ def revision(previous: Fit, current: Fit) -> pd.DataFrame:
             f"The previous model gives the {before.columns[0]} ({previous.kind}), and this one the "
             f"{after.columns[0]} ({current.kind}). Give two estimates of the same model."
         )
-    between = tracked(previous.continued(current.datasets))
+    return _by_cause(before, tracked(previous.continued(current.datasets)), after)
+
+
+def _by_cause(before: pd.DataFrame, between: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
     parts = {
         "previous": before,
         "data": between - before,
@@ -67,38 +88,53 @@ def revision(previous: Fit, current: Fit) -> pd.DataFrame:
 
 
 def with_news(
-    report: Report, previous: Fit, *, since: When = None, stale: Sequence[str] = ()
+    report: Report,
+    previous: Fit,
+    *,
+    since: When = None,
+    stale: Sequence[str] = (),
+    frozen: bool = False,
 ) -> Report:
-    """A fit's report, led by what has changed since `previous` and by any revision of the past."""
+    """A fit's report, led by what has changed since `previous` and by any revision of the past.
+
+    `frozen` says that the two have the same parameters, which saves filtering a third time.
+    """
     assert report.fit is not None
-    series, last_seen = tracked(report.fit).dropna(), tracked(previous).dropna().index[-1]
-    added = int((series.index > last_seen).sum())
-    named = ({"new dates": last_seen} if added else {}) | _since(since)
-    moves = studies.changes(series, named)
-    revised = revision(previous, report.fit)
+    before, after = tracked(previous), tracked(report.fit)
+    revised = _by_cause(before, after, after) if frozen else revision(previous, report.fit)
     causes = revised.loc[:, (slice(None), ["data", "parameters"])]
     was_revised = bool((causes.abs() > _UNMOVED).any(axis=None))
+    series, last_seen = after.dropna(), before.dropna().index[-1]
+    added = int((series.index > last_seen).sum())
+    moves = studies.changes(series, ({"new dates": last_seen} if added else {}) | _since(since))
 
-    news = f"The data add no dates after {long_date(last_seen)}, where the saved model ends."
+    news = f"The data add no dates after {long_date(last_seen)}, where the last run ended."
     if added:
         steps = moves.loc["new dates"].drop("from")
         news = (
-            f"The data add {added:,} date{'s' * (added > 1)} after {long_date(last_seen)}. "
-            + " ".join(f"{name} {moved(step)}." for name, step in steps.items())
+            f"Since the last run, which ended on {long_date(last_seen)}, the data add {added:,} "
+            f"date{'s' * (added > 1)}. "
+        ) + " ".join(f"{name} {moved(step)}." for name, step in steps.items())
+    elif series.index[-1] < last_seen:
+        news = (
+            f"The model was taken back from {long_date(last_seen)} to "
+            f"{long_date(series.index[-1])}, with the same parameters."
+            if frozen
+            else f"These data end before the previous model's, on {long_date(series.index[-1])}."
         )
-    blocks: list[Block] = [news, changes_table(moves)]
-    notes = [*stale] if added else [news, *stale]
-    if was_revised:
-        notes.append(_revision_sentence(revised))
-        blocks += _revision_blocks(revised)
+    news += " " + (_revision_sentence(revised) if was_revised else "History is unchanged.")
+    blocks: list[Block] = [changes_table(moves)]
+    blocks += _revision_blocks(revised) if was_revised else []
 
     page = report.page
     page = replace(
         page,
-        cautions=list(dict.fromkeys([*notes, *page.cautions])),
+        answer=f"{news} {page.answer}",
+        cautions=list(dict.fromkeys([*stale, *page.cautions])),
         sections=[Section("This update", blocks), *map(_without_changes, page.sections)],
     )
     summary = {
+        "news": news,
         "previous_date": last_seen,
         "new_dates": added,
         "stale": list(stale),
