@@ -3,14 +3,19 @@ import signal
 import socket
 import subprocess
 import sys
+from fractions import Fraction
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from threadpoolctl import threadpool_info
 
 import riskpremia as rp
 from riskpremia.estimation import replication
+from riskpremia.estimation.checkpoint import Checkpoint
+from riskpremia.estimation.packing import unpack
 from riskpremia.progress import listen
 
 CALLS = []
@@ -156,10 +161,53 @@ except KeyboardInterrupt:
         run.stdout.readline()
         os.killpg(run.pid, signal.SIGINT)
         assert run.communicate(timeout=60)[1] == ""
-    assert sum(len(np.load(part)) for part in checkpoints.glob("*/*.npz")) > 100
+    assert len(Checkpoint(next(checkpoints.iterdir())).read()) > 100
 
 
 @pytest.mark.parametrize("options", [{"n": 0}, {"n": 10**9}, {"jobs": 0}, {"seed": -1}])
 def test_impossible_options(options):
     with pytest.raises(rp.OptionError):
         rp.replicate(partial(draw, 1), **{"n": 2} | options)
+
+
+def labelled(item):
+    CALLS.append(item)
+    if item == STATE["stop_at"]:
+        raise KeyboardInterrupt
+    dates = pd.date_range("2020", periods=2, name="date")
+    frame = pd.DataFrame({"x": [item, np.nan], "name": ["a", "b"]}, dates)
+    return Fraction(1, 3) if item == 1 else {dates[0]: (frame, rp.Summary("T", {"x": frame["x"]}))}
+
+
+def test_any_result_is_mapped_and_those_that_need_no_pickle_are_resumed():
+    STATE["stop_at"] = 3
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        replication.run_each(labelled, range(5))
+    assert "2 of 5 are kept" in stopped.value.__notes__[0]
+    STATE["stop_at"] = None
+    CALLS.clear()
+    results = replication.run_each(labelled, range(5)).results
+    assert CALLS == [0, 1, 3, 4]  # a check, the fraction, and the rest
+    assert results[1] == Fraction(1, 3)
+    day = pd.Timestamp("2020")
+    (frame, summary), (wanted, _) = results[2][day], labelled(2)[day]
+    pd.testing.assert_frame_equal(frame, wanted, check_freq=False)
+    pd.testing.assert_series_equal(summary["x"], wanted["x"], check_freq=False)
+
+
+def test_a_fit_survives_a_checkpoint(tmp_path):
+    fit = rp.load(Path(__file__).parents[1] / "studies/format_1/present_value.json")
+    assert Checkpoint(tmp_path).add({4: fit}) == 1
+    assert Checkpoint(tmp_path).read()[4].expected().equals(fit.expected())
+
+
+def test_a_checkpoint_can_name_no_function(tmp_path):
+    made = tmp_path / "made"
+    call = [
+        "record",
+        "riskpremia.files",
+        "write_atomically",
+        ["dict", ["tuple", "path", str(made)]],
+    ]
+    with pytest.raises(ValueError, match="Not a packed value"):
+        unpack(call, [])

@@ -87,3 +87,12 @@ def test_lags_span_the_same_time_in_quarterly_forecasts():
     gain = errors[:, 1] ** 2 - errors[:, 0] ** 2
     six_quarters = regress(gain, np.empty((50, 0)), lags=6).p_values.iloc[0]
     assert forecast_accuracy(forecasts)["p_value"].iloc[0] == pytest.approx(six_quarters)
+
+
+def test_the_hidden_model_runs_in_real_time_and_says_that_it_takes_no_surveys(truth):
+    model, curve = rp.HiddenFactorModel(3), rp.samples.hidden(months=240).curve
+    history = rp.real_time(model, curve, start="1983-10", jobs=1)
+    alone = model.fit(curve.between(None, "1983-11")).decompose(history.maturity).iloc[-1]
+    np.testing.assert_allclose(history.estimates.loc["1983-11-30"], alone, atol=5e-3)
+    with pytest.raises(rp.OptionError, match="takes no `surveys`"):
+        rp.real_time(model, curve, truth.surveys)

@@ -1,9 +1,9 @@
 """Finished replications on disk, so that an interrupted run can resume. No pickles."""
 
 import io
+import json
 import shutil
 import uuid
-from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
@@ -17,10 +17,15 @@ from zipfile import BadZipFile
 import joblib
 import numpy as np
 
+from riskpremia.estimation.packing import pack, unpack
 from riskpremia.files import cache_folder, write_atomically
 
-Outcome = dict[str, np.ndarray] | str
-"""The arrays of one replication, or why it failed."""
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a replication gave no result."""
+
+    cause: str
 
 
 @dataclass(frozen=True)
@@ -35,39 +40,50 @@ class Checkpoint:
         key = joblib.hash((version("riskpremia"), seed, _content(task)))
         return cls(cache_folder() / "checkpoints" / key)
 
-    def read(self) -> dict[int, Outcome]:
-        outcomes: dict[int, Outcome] = {}
+    def read(self) -> dict[int, Any]:
+        outcomes: dict[int, Any] = {}
         for path in self.folder.glob("*.npz"):
-            with suppress(OSError, EOFError, ValueError, BadZipFile):
+            with suppress(OSError, EOFError, ValueError, TypeError, LookupError, BadZipFile):
                 outcomes |= _read_part(path)
         return outcomes
 
-    def add(self, outcomes: Mapping[int, Outcome]) -> None:
-        arrays: dict[str, Any] = {}
+    def add(self, outcomes: Mapping[int, Any]) -> int:
+        """Keep those that can be packed, and say how many they are. Others will be run again."""
+        arrays: list[np.ndarray] = []
+        packed = {}
         for index, outcome in outcomes.items():
-            if isinstance(outcome, str):
-                arrays[str(index)] = outcome
-            else:
-                arrays |= {f"{index}/{name}": value for name, value in outcome.items()}
+            with suppress(TypeError):
+                packed[index] = pack(outcome, arrays)
         buffer = io.BytesIO()
-        np.savez(buffer, **arrays)
-        with suppress(OSError):
+        np.savez(buffer, *arrays, outcomes=json.dumps(packed).encode())
+        try:
             write_atomically(self.folder / f"{uuid.uuid4().hex}.npz", buffer.getvalue())
+        except OSError:
+            return 0
+        return len(packed)
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def _read_part(path: Path) -> dict[int, Outcome]:
-    outcomes: dict[int, Any] = defaultdict(dict)
+def same(first: Any, second: Any) -> bool:
+    """Whether two outcomes would be kept alike, bit for bit."""
+
+    def bits(outcome: Any) -> tuple[str, list[bytes]]:
+        arrays: list[np.ndarray] = []
+        return json.dumps(pack(outcome, arrays)), [array.tobytes() for array in arrays]
+
+    try:
+        return bits(first) == bits(second)
+    except TypeError:
+        return False
+
+
+def _read_part(path: Path) -> dict[int, Any]:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as part:
-        for entry, value in part.items():
-            index, succeeded, name = entry.partition("/")
-            if succeeded:
-                outcomes[int(index)][name] = value
-            else:
-                outcomes[int(index)] = str(value)
-    return outcomes
+        arrays = [part[f"arr_{number}"] for number in range(len(part) - 1)]
+        packed = json.loads(part["outcomes"].item())
+    return {int(index): unpack(outcome, arrays) for index, outcome in packed.items()}
 
 
 def _content(value: Any) -> Any:

@@ -3,10 +3,11 @@
 import signal
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from statistics import median_low
 from typing import Any
 
@@ -15,11 +16,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from riskpremia.errors import EstimationError, OptionError, RiskPremiaError
-from riskpremia.estimation.checkpoint import Checkpoint, Outcome
+from riskpremia.estimation.checkpoint import Checkpoint, Failure, same
 from riskpremia.progress import advance, listen
 
-Task = Callable[[int, np.random.Generator], Mapping[str, Any]]
-"""One replication: from its number and its own random stream, named arrays, numbers or text."""
+Task = Callable[[int, np.random.Generator], Any]
+"""One replication: its result, from its number and its own random stream."""
 
 MOST_REPLICATIONS = 1_000_000
 _WORKER_START_SECONDS = 2.5  # importing the package and loading its kernels
@@ -35,7 +36,7 @@ _inside_task = ContextVar("inside_task", default=False)
 class Replications:
     """What each replication gave, and why each failed one failed, both by number, in order."""
 
-    results: Mapping[int, Mapping[str, np.ndarray]]
+    results: Mapping[int, Any]
     failures: Mapping[int, str]
 
     def stack(self, name: str) -> np.ndarray:
@@ -70,18 +71,66 @@ def replicate(
     Parameters
     ----------
     task
-        Best a `functools.partial` of a module's function. Only what it returns is kept in memory.
+        Best a `functools.partial` of a module's function. It may return anything; a dict of
+        numbers, text and arrays becomes one of arrays, for `stack`. Only that is kept in memory.
+    n
+        The number of replications.
+    seed
+        The seed from which every random stream derives.
     jobs
         Worker processes. By default one for each core, once the work is long enough to repay them.
     scheduler
         The address of a Dask scheduler, to use a cluster instead.
     label
         The name of the work in progress displays.
+
+    Returns
+    -------
+    Replications
+        Its `results` and `failures` by number, and `stack(name)` for one entry of every result.
     """
+    return _run(partial(_with_arrays, task), n, seed, jobs, scheduler, label)
+
+
+def run_each(
+    function: Callable[[Any], Any],
+    items: Iterable[Any],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    label: str = "Cases",
+) -> Replications:
+    """`function(item)` for each item, as `replicate` runs tasks. Results are by position."""
+    cases = list(items)
+    if not cases:
+        return Replications({}, {})
+    return _run(partial(_on_item, function, cases), len(cases), 0, jobs, scheduler, label)
+
+
+def _on_item(function: Callable[[Any], Any], items: list[Any], index: int, _: object) -> Any:
+    return function(items[index])
+
+
+def _with_arrays(task: Task, index: int, rng: np.random.Generator) -> Any:
+    result = task(index, rng)
+    if isinstance(result, Mapping):
+        with suppress(ValueError):  # ragged
+            # Copies, so that a small view does not keep a large array alive.
+            arrays = {name: np.array(value) for name, value in result.items()}
+            if not any(array.dtype.hasobject for array in arrays.values()):
+                return arrays
+    return result
+
+
+def _run(
+    task: Task, n: int, seed: int, jobs: int | None, scheduler: str | None, label: str
+) -> Replications:
     if not 1 <= n <= MOST_REPLICATIONS:
         raise OptionError(f"Cannot run {n} replications. Ask for 1 to {MOST_REPLICATIONS:,}.")
     if jobs is not None and jobs < 1:
-        raise OptionError(f"Cannot run on {jobs} workers. Set jobs to 1 or more, or leave it out.")
+        raise OptionError(
+            f"Cannot run on {jobs} workers. Set `jobs` to 1 or more, or leave it out."
+        )
     if seed < 0:
         raise OptionError(f"The seed {seed} is negative. Give a whole number from 0 up.")
     if _inside_task.get():
@@ -90,22 +139,22 @@ def replicate(
         with threadpool_limits(1):
             outcomes = _run_resumably(task, n, seed, jobs, scheduler, label)
     ordered = sorted(outcomes.items())
-    failures = {index: cause for index, cause in ordered if isinstance(cause, str)}
+    failures = {index: got.cause for index, got in ordered if isinstance(got, Failure)}
     if len(failures) == n:
         raise EstimationError(describe_failures(failures, n))
-    return Replications({i: got for i, got in ordered if not isinstance(got, str)}, failures)
+    return Replications({i: got for i, got in ordered if i not in failures}, failures)
 
 
 def _run_resumably(
     task: Task, n: int, seed: int, jobs: int | None, scheduler: str | None, label: str
-) -> dict[int, Outcome]:
+) -> dict[int, Any]:
     checkpoint = Checkpoint.of(task, seed)
     done = {index: outcome for index, outcome in checkpoint.read().items() if index < n}
     if done and not _reproduces(task, seed, done):
         checkpoint.remove()
         done = {}
-    unsaved: dict[int, Outcome] = {}
-    saved_at = time.monotonic()
+    unsaved: dict[int, Any] = {}
+    kept, saved_at = len(done), time.monotonic()
     remaining = [index for index in range(n) if index not in done]
     advance(label, len(done), n)
     batches = _batches(task, seed, remaining, jobs, scheduler)
@@ -115,30 +164,25 @@ def _run_resumably(
             done |= batch
             advance(label, len(done), n)
             if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
-                checkpoint.add(unsaved)
+                kept += checkpoint.add(unsaved)
                 unsaved, saved_at = {}, time.monotonic()
     except BaseException as error:
-        if done:
-            checkpoint.add(unsaved)
-            error.add_note(f"{label}: {len(done):,} of {n:,} are kept. Run it again to resume.")
+        if done and (kept := kept + checkpoint.add(unsaved)):
+            error.add_note(f"{label}: {kept:,} of {n:,} are kept. Run it again to resume.")
         batches.throw(error)  # stops the workers, and raises it again
     checkpoint.remove()
     return done
 
 
-def _reproduces(task: Task, seed: int, kept: Mapping[int, Outcome]) -> bool:
+def _reproduces(task: Task, seed: int, kept: Mapping[int, Any]) -> bool:
     """Whether a kept outcome comes out again; it won't if code or globals changed meanwhile."""
-    index = min(kept, key=lambda index: isinstance(kept[index], str))
-    return _bits(_run_batch(task, seed, [index])[index]) == _bits(kept[index])
-
-
-def _bits(outcome: Outcome) -> object:
-    return outcome if isinstance(outcome, str) else {k: v.tobytes() for k, v in outcome.items()}
+    index = min(kept, key=lambda index: isinstance(kept[index], Failure))
+    return same(_run_batch(task, seed, [index])[index], kept[index])
 
 
 def _batches(
     task: Task, seed: int, indices: list[int], jobs: int | None, scheduler: str | None
-) -> Generator[dict[int, Outcome]]:
+) -> Generator[dict[int, Any]]:
     """Start in this process, which times the task and compiles its kernels once; then spread."""
     workers = jobs or joblib.cpu_count()
     spread = scheduler is not None or (jobs or 1) > 1
@@ -195,12 +239,12 @@ def _backend(workers: int, scheduler: str | None) -> Iterator[int]:
         yield max(1, sum(client.nthreads().values()))
 
 
-def _run_on_worker(task: Task, seed: int, indices: Sequence[int]) -> dict[int, Outcome]:
+def _run_on_worker(task: Task, seed: int, indices: Sequence[int]) -> dict[int, Any]:
     with threadpool_limits(1):
         return _run_batch(task, seed, indices)
 
 
-def _run_batch(task: Task, seed: int, indices: Sequence[int]) -> dict[int, Outcome]:
+def _run_batch(task: Task, seed: int, indices: Sequence[int]) -> dict[int, Any]:
     token = _inside_task.set(True)
     try:
         with listen(None):
@@ -209,14 +253,9 @@ def _run_batch(task: Task, seed: int, indices: Sequence[int]) -> dict[int, Outco
         _inside_task.reset(token)
 
 
-def _run_one(task: Task, seed: int, index: int) -> Outcome:
+def _run_one(task: Task, seed: int, index: int) -> Any:
     rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(index,)))
     try:
-        result = task(index, rng)
+        return task(index, rng)
     except (RiskPremiaError, np.linalg.LinAlgError, ArithmeticError) as error:
-        return str(error) or type(error).__name__
-    # Copies, so that a small view does not keep a large array alive.
-    arrays = {name: np.array(value) for name, value in result.items()}
-    if any(array.dtype.hasobject for array in arrays.values()):
-        raise TypeError("A replication may return only arrays of numbers, dates or text.")
-    return arrays
+        return Failure(str(error) or type(error).__name__)

@@ -1,5 +1,7 @@
 """What a model would have said at the time: estimates on an expanding window of released data."""
 
+import inspect
+from collections import ChainMap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -12,9 +14,9 @@ from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When, span
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import EstimationError, OptionError, RiskPremiaError
-from riskpremia.estimation.replication import replicate
+from riskpremia.estimation.replication import run_each
 from riskpremia.families import family_of
-from riskpremia.results import Summarized, Summary
+from riskpremia.results import Dataset, Summarized, Summary
 from riskpremia.studies.forecasts import forecast_accuracy
 
 FIRST_WINDOW = 10  # years, where the sample is at least twice as long
@@ -75,16 +77,29 @@ def real_time(
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
+    **others: Any,
 ) -> RealTime:
-    """Fit a bond model or the natural rate model at each month's last date from `start`.
+    """Fit a model of yields at each month's last date, on only what had been released by then.
 
     Parameters
     ----------
+    model
+        A bond model, or the natural rate model.
+    curve, surveys
+        The data, as the model's `fit` takes them.
     start
-        By default ten years into the sample, or halfway through a shorter one.
+        The first window's end. By default ten years into the sample, or halfway through a shorter
+        one.
     prepare
         Applied to each window's curve, for an adjustment that is itself estimated.
+    seed, jobs, scheduler
+        As for `replicate`.
+    **others
+        Further arguments of the model's `fit`. Curves and surveys among them are cut too.
     """
+    given = others | ({} if surveys is None else {"surveys": surveys})
+    if unknown := [name for name in given if name not in inspect.signature(model.fit).parameters]:
+        raise OptionError(f"{type(model).__name__} takes no `{unknown[0]}`. Leave that out.")
     dates = curve.dates[~curve.dates.to_period("M").duplicated(keep="last")]
     years = dates.year
     first = str(min(years[0] + FIRST_WINDOW, (years[0] + years[-1] + 1) // 2))
@@ -93,62 +108,53 @@ def real_time(
         raise OptionError(f"The curve ends on {curve.dates[-1]:%Y-%m-%d}. Start before that.")
     # Latest first: the longest windows should not be left for one worker at the end.
     blocks = [dates[dates.year == year] for year in dates.year.unique()[::-1]]
-    task = partial(_estimate_year, model, curve, surveys, prepare, seed, blocks)
-    runs = replicate(
-        task, len(blocks), seed=seed, jobs=jobs, scheduler=scheduler, label="Real-time years"
-    )
+    task = partial(_estimate_year, model, curve, given | {"seed": seed}, prepare)
+    runs = run_each(task, blocks, jobs=jobs, scheduler=scheduler, label="Real-time years")
 
-    failures = {date: cause for index, cause in runs.failures.items() for date in blocks[index]}
-    estimates, forecasts, maturities = {}, {}, {}
-    for index, run in runs.results.items():
-        for month, date in enumerate(blocks[index]):
-            if f"failure {month}" in run:
-                failures[date] = str(run[f"failure {month}"])
-                continue
-            estimates[date] = pd.Series(run[f"estimate {month}"], run[f"columns {month}"].tolist())
-            if f"outlook {month}" in run:
-                forecasts[date] = run[f"outlook {month}"]
-                maturities[date] = float(run[f"maturity {month}"])
-    maturity = maturities[max(maturities)] if maturities else None
-    for date in [date for date, reached in maturities.items() if reached != maturity]:
-        failures[date] = f"The model's yields then reached {maturities[date]:g} years."
-        del estimates[date]
-    failures = dict(sorted(failures.items()))
-    if not estimates:
-        raise EstimationError(f"No real-time window could be estimated. {failures[dates[-1]]}")
-    table = pd.DataFrame(estimates).T.sort_index().rename_axis("date")
-    outcomes = _with_outcomes(forecasts, curve) if forecasts else None
-    return RealTime(table, maturity, outcomes, failures)
+    windows = {date: cause for index, cause in runs.failures.items() for date in blocks[index]}
+    windows = dict(sorted(ChainMap(windows, *runs.results.values()).items()))
+    kept: dict[Any, Any] = {date: got for date, got in windows.items() if not isinstance(got, str)}
+    if not kept:
+        raise EstimationError(f"No real-time window could be estimated. {windows[dates[-1]]}")
+    maturity = kept[max(kept)].get("maturity")
+    outlooks = {date: got["outlook"] for date, got in kept.items() if "outlook" in got}
+    for date in [date for date, got in kept.items() if got.get("maturity") != maturity]:
+        windows[date] = f"The model's yields then reached {kept.pop(date)['maturity']:g} years."
+    estimates = pd.DataFrame({date: got["estimates"].astype(float) for date, got in kept.items()})
+    return RealTime(
+        estimates.T.rename_axis("date"),
+        maturity,
+        _with_outcomes(outlooks, curve) if outlooks else None,
+        {date: cause for date, cause in windows.items() if date not in kept},
+    )
 
 
 def _estimate_year(
     model: Any,
     curve: Curve,
-    surveys: Surveys | None,
+    given: Mapping[str, Any],
     prepare: Callable[[Curve], Curve] | None,
-    seed: int,
-    blocks: list[pd.DatetimeIndex],
-    index: int,
-    rng: np.random.Generator,
-) -> dict[str, Any]:
-    """A year's windows. A model that can start from the month before searches only once."""
-    results: dict[str, Any] = {}
-    warm: dict[str, pd.Series] = {}
-    for month, date in enumerate(blocks[index]):
+    dates: pd.DatetimeIndex,
+) -> dict[pd.Timestamp, Any]:
+    """Each window's snapshot, or why it failed. A model that can starts from the month before."""
+    windows: dict[pd.Timestamp, Any] = {}
+    warm: dict[str, Any] = {}
+    for date in dates:
         known = curve.between(None, date)
-        released = () if surveys is None else (surveys.between(None, date),)
+        released = {
+            name: each.between(None, date) if isinstance(each, Dataset) else each
+            for name, each in given.items()
+        }
         try:
-            fit = model.fit(prepare(known) if prepare else known, *released, seed=seed, **warm)
+            fit = model.fit(prepare(known) if prepare else known, **released, **warm)
         except RiskPremiaError as error:
-            results[f"failure {month}"], warm = str(error), {}
+            windows[date], warm = str(error), {}
             continue
         family = family_of(fit)
-        assert family.snapshot is not None
-        kept, warm = family.snapshot(fit), family.warm_start(fit)
-        latest = kept.pop("estimates")
-        kept |= {"estimate": latest.to_numpy(dtype=float), "columns": list(latest.index)}
-        results |= {f"{name} {month}": value for name, value in kept.items()}
-    return results
+        if family.snapshot is None:
+            raise OptionError(f"{type(model).__name__} has no real-time estimates.")
+        windows[date], warm = family.snapshot(fit), family.warm_start(fit)
+    return windows
 
 
 def _with_outcomes(outlooks: Mapping[pd.Timestamp, np.ndarray], curve: Curve) -> pd.DataFrame:
