@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import riskpremia as rp
-from riskpremia.valuation.command import reread
+from riskpremia.valuation.data.files import read_newer
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_a_short_file_is_fitted_and_read_again_the_same_way(run, tmp_path):
     assert "too short to forecast" in (tmp_path / "report.html").read_text()
     fit = rp.load(tmp_path / "model.json")
     city(0, "2016")[-8:-7].to_csv(file)
-    updated = fit.update(reread(fit, file))
+    updated = fit.update(read_newer(fit.data, file))
     assert (updated.persistent, len(updated.data)) == ("growth", len(fit.data) + 1)
     assert updated.data.growth[1:].notna().all()
 
@@ -73,7 +73,7 @@ def test_an_update_may_hold_only_years_of_low_yields(tmp_path):
     frame["price"] *= np.geomspace(1, 6, len(frame))
     fit = rp.PresentValueModel().fix(rp.samples.valuation().params, rp.Valuation(frame[:-1]))
     frame[-24:].to_csv(tmp_path / "new.csv")
-    updated = fit.update(reread(fit, tmp_path / "new.csv"))
+    updated = fit.update(read_newer(fit.data, tmp_path / "new.csv"))
     np.testing.assert_allclose(updated.data.ratio, frame["price"] / frame["rent"])
 
 

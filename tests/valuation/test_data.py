@@ -105,26 +105,26 @@ def test_the_oecds_layout_with_annual_rows_and_an_area_without_rents(tmp_path):
     same(markets["AAA"], rp.Valuation(FRAME, mean_yield=5))
     same(markets["AAA"], rp.read_valuation(file, region="aaa", mean_yield=5))
     assert "no price-rent ratio" in str(markets["BBB"])
-    with pytest.raises(rp.DataError, match="--region"):
+    with pytest.raises(rp.DataError, match="`region`"):
         rp.read_valuation(file, mean_yield=5)
-    with pytest.raises(rp.OptionError, match="--mean-yield"):
+    with pytest.raises(rp.OptionError, match="`mean_yield`"):
         rp.read_valuation(file, region="AAA")
 
 
 @pytest.mark.parametrize(
     ("frame", "options", "message"),
     [
-        (100 * FRAME / FRAME.iloc[0], {}, "--mean-yield"),
+        (100 * FRAME / FRAME.iloc[0], {}, "`mean_yield`"),
         (FRAME / [1, 12, 1], {}, "annual rate"),
         (FRAME.assign(ratio=np.geomspace(20, 100, 48)), {"ratio": "ratio"}, "is an index"),
         (FRAME, {"mean_yield": 0.05}, "in percent"),
-        (FRAME.assign(dp=0.05), {"ratio": "dp", "mean_yield": 5}, "invert"),
+        (FRAME.assign(dp=0.05), {"ratio": "dp", "mean_yield": 5}, "`payout_yield`"),
         (FRAME.assign(rent=FRAME["rent"].diff()), {}, "Give levels"),
         (FRAME.assign(rent=FRAME["rent"] * np.repeat([1, 12], 24)), {}, "1996-03-31"),
         (FRAME.set_axis(["a", "b", "c"], axis=1), {}, "'a', 'b', 'c'"),
         (FRAME.rename(columns={"price": "real price"}), {}, "called real"),
-        (FRAME.assign(bill=0.04), {"riskfree": "bill"}, "decimals"),
-        (FRAME.assign(bill=4), {"riskfree": "bill", "real": True}, "--deflator"),
+        (FRAME.assign(bill=0.2), {"riskfree": "bill"}, "percent or in decimals"),
+        (FRAME.assign(bill=4), {"riskfree": "bill", "real": True}, "`deflator`"),
         (FRAME, {"frequency": "monthly"}, "is quarterly"),
     ],
 )
@@ -175,3 +175,38 @@ def test_publishers_files(real_data):
     file = real_data / "housing/oecd_analytical_house_prices.csv"
     areas = rp.read_valuations(file, "Country", mean_yield=5).values()
     assert sum(isinstance(area, rp.Valuation) for area in areas) == 24
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+@pytest.mark.parametrize("freq", ["YE", "QE"])
+def test_a_yield_inflation_and_bills_in_percent_or_decimals(scale, freq):
+    frame, per_year = history(30, freq).assign(bill=4.0), {"YE": 1, "QE": 4}[freq]
+    rates = {
+        "Rental yield": frame["rent"] / frame["price"],
+        "infl": (frame["cpi"] / frame["cpi"].shift()) ** per_year - 1 + 0.0,
+        "Rfree": frame["bill"] / 100,
+    }
+    given = frame[["price"]].join(scale * pd.DataFrame(rates))
+    data = rp.Valuation(given, inflation="infl", riskfree="Rfree")
+    plain = rp.Valuation(frame, deflator="cpi", riskfree="bill")
+    same(data, plain)
+    np.testing.assert_allclose(data.riskfree, plain.riskfree)
+    early, late = (rp.Valuation(rows, inflation="infl") for rows in (given[:-2], given[-2:]))
+    same(early.extended(late), plain)
+
+
+def test_a_typed_frame_and_its_text_agree():
+    frame = FRAME.iloc[::-1].rename(columns={"price": "Price [QX7], pounds"})
+    frame.iloc[5, 1] = np.nan
+    same(rp.Valuation(frame, price="qx7"), rp.Valuation(frame.astype(str).reset_index()))
+    with pytest.raises(rp.DataError, match="rows 1 and 49"):
+        rp.Valuation(pd.concat([FRAME, 2 * FRAME[:1]]))
+
+
+def test_data_cannot_be_edited_through_what_they_hand_out():
+    frame = FRAME.copy()
+    data = rp.Valuation(frame)
+    before, ratio = data.to_dict(), data.ratio
+    frame.iloc[3], ratio.iloc[3] = 1.0, 1.0
+    data.dates.name = "day"
+    assert (data.to_dict(), data.dates.name) == (before, "date")

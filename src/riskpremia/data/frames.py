@@ -33,13 +33,13 @@ def typed_panel(
         return None
     if frame.index.dtype.kind == "i" and frame.index.name is None and "date" in frame:
         frame = frame.set_index("date")
-    days = _days(frame.index)
+    days = typed_days(frame.index)
     if days is None or any(kind.kind not in "fi" for kind in set(frame.dtypes)):
         return None
     maturities = _maturities(frame.columns, maturity_unit)
     if maturities is None:
         return None
-    values = _numbers(frame)
+    values = typed_numbers(frame)
     rows, columns = np.argsort(days, kind="stable"), np.argsort(maturities)
     if not np.isfinite(values.sum()):
         seen = ~np.isnan(values)
@@ -69,10 +69,10 @@ def typed_forecasts(frame: pd.DataFrame) -> pd.DataFrame | None:
     """The forecasts of a frame like `Surveys.rows`, indexed by row number."""
     if not isinstance(frame, pd.DataFrame) or sorted(map(str, frame.columns)) != sorted(COLUMNS):
         return None
-    days, numbers = _days(pd.Index(frame["date"])), ["start", "end", "value"]
+    days, numbers = typed_days(pd.Index(frame["date"])), ["start", "end", "value"]
     if days is None or any(kind.kind not in "fi" for kind in frame.dtypes[numbers]):
         return None
-    rows = frame.assign(date=days, value=_numbers(frame[["value"]])[:, 0]).astype(COLUMNS)
+    rows = frame.assign(date=days, value=typed_numbers(frame[["value"]])[:, 0]).astype(COLUMNS)
     rows = rows.set_axis(range(1, len(rows) + 1)).dropna(subset="value")
     sound = rows["variable"].isin(["short_rate", "inflation"]) & (rows["series"].str.len() > 0)
     sound &= np.isfinite(rows[numbers]).all(axis=1)
@@ -80,7 +80,7 @@ def typed_forecasts(frame: pd.DataFrame) -> pd.DataFrame | None:
     return rows if len(rows) and sound.all() and not any(map(np.any, faults)) else None
 
 
-def _days(index: pd.Index) -> np.ndarray | None:
+def typed_days(index: pd.Index) -> np.ndarray | None:
     if isinstance(index, pd.PeriodIndex):
         index = index.end_time.normalize()
     if not isinstance(index, pd.DatetimeIndex):
@@ -104,7 +104,7 @@ def _maturities(labels: pd.Index, unit: str | None) -> Array | None:
     )
 
 
-def _numbers(frame: pd.DataFrame) -> Array:
+def typed_numbers(frame: pd.DataFrame) -> Array:
     values = frame.to_numpy()
     if values.dtype != np.float64:  # a float32's 4.1 stays 4.1, and does not become 4.0999999
         narrow = "float32" in {str(kind).lower() for kind in frame.dtypes}

@@ -60,6 +60,8 @@ class Source:
         Whether the data were drawn from a model.
     left_out
         Each cell or date that was read but is not used, oldest first.
+    market
+        The market in words, for titles; empty if unknown.
     recipe
         For official data, the reader and the options that put them together.
     """
@@ -72,6 +74,7 @@ class Source:
     notes: tuple[str, ...] = ()
     simulated: bool = False
     left_out: tuple[LeftOut, ...] = ()
+    market: str = ""
     recipe: dict[str, Any] | None = field(default=None, hash=False)
 
     def noting(self, *notes: str) -> Self:

@@ -1,6 +1,5 @@
 """`riskpremia valuation`: expected returns on houses and stocks."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -8,15 +7,18 @@ from typer import Argument, Option
 
 from riskpremia.cli import inputs, options
 from riskpremia.cli.options import COMPUTING, DATA, MODEL
-from riskpremia.errors import OptionError
+from riskpremia.errors import OptionError, arguments_as
 
 if TYPE_CHECKING:
-    from riskpremia.valuation.data.valuation import Valuation
     from riskpremia.valuation.fit import PresentValueFit
 
+_UPDATE_OPTIONS = {"files", "sheet", "date_column", "date_order", "keep_outliers"}
+_READING_OPTIONS = {"price", "payout", "ratio", "payout_yield", "deflator", "inflation", "riskfree"}
+_READING_OPTIONS |= {"units", "real", "mean_yield", "frequency", *_UPDATE_OPTIONS} - {"files"}
 
-def _column(text: str) -> Any:
-    return Option(metavar="COLUMN", help=text, rich_help_panel=DATA)
+
+def _column(text: str, *names: str) -> Any:
+    return Option(*names, metavar="COLUMN", help=text, rich_help_panel=DATA)
 
 
 def _data(text: str, *names: str, **settings: Any) -> Any:
@@ -31,8 +33,16 @@ def valuation(
     price: Annotated[str | None, _column("The price, or a price index.")] = None,
     payout: Annotated[str | None, _column("The rent or dividend, at an annual rate.")] = None,
     ratio: Annotated[str | None, _column("The price over the payout, in place of either.")] = None,
+    payout_yield: Annotated[
+        str | None, _column("The payout over the price, in place of --ratio.", "--yield")
+    ] = None,
     deflator: Annotated[str | None, _column("Consumer prices, to make returns real.")] = None,
-    riskfree: Annotated[str | None, _column("A bill rate in percent, for excess returns.")] = None,
+    inflation: Annotated[str | None, _column("Yearly inflation, in place of --deflator.")] = None,
+    riskfree: Annotated[str | None, _column("A yearly bill rate, for excess returns.")] = None,
+    units: Annotated[
+        Literal["percent", "decimal"] | None,
+        _data("Of --yield, --inflation and --riskfree.", show_default="by their size"),
+    ] = None,
     real: Annotated[bool, _data("The price and payout are real already.", "--real")] = False,
     mean_yield: Annotated[
         float | None, _data("For indexes: the mean yearly payout, such as 5.", metavar="PERCENT")
@@ -47,6 +57,9 @@ def valuation(
     sheet: Annotated[str | None, _data("The sheet of the first file.", metavar="NAME")] = None,
     date_column: Annotated[str | None, _column("The dates of the first file.")] = None,
     date_order: inputs.DateOrder = None,
+    keep_outliers: Annotated[
+        bool, _data("Use values that look like slips or breaks.", "--keep-outliers")
+    ] = False,
     start: options.Start = None,
     end: options.End = None,
     sample: options.Sample = False,
@@ -81,19 +94,7 @@ def valuation(
     quiet: options.Quiet = False,
 ) -> None:
     """Expected returns and growth of houses or stocks, from prices and rents or dividends."""
-    columns: dict[str, Any] = {
-        "price": price,
-        "payout": payout,
-        "ratio": ratio,
-        "deflator": deflator,
-    }
-    columns |= {
-        "riskfree": riskfree,
-        "real": real,
-        "mean_yield": mean_yield,
-        "frequency": frequency,
-    }
-    columns |= {"sheet": sheet, "date_column": date_column, "date_order": date_order}
+    columns = {name: value for name, value in locals().items() if name in _READING_OPTIONS}
     files, regions = files or [], region or []
     if sample and (files or by or regions or any(columns.values())):
         raise OptionError("--sample brings its own data. Leave out the file and its options.")
@@ -116,7 +117,10 @@ def valuation(
     model = PresentValueModel(persistent)
     work: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler}
     columns |= {"by": by, "start": start, "end": end}
-    with delivery("valuation", out, export, quiet, inputs=files, title=title) as deliver:
+    with (
+        delivery("valuation", out, export, quiet, inputs=files, title=title) as deliver,
+        arguments_as(payout_yield="yield"),
+    ):
         if ranked:
             markets = read_valuations(files, regions=regions, **columns)
             fits = model.fit_each(markets, estimate_end=estimate_end, seed=seed, **work)
@@ -138,20 +142,15 @@ def on_new_files(
     fit: "PresentValueFit", given: inputs.SurveyInputs, end: str | None
 ) -> "PresentValueFit":
     """The fit on the files that `riskpremia update` was given."""
+    from riskpremia.valuation.data.files import read_newer
+
     if not given.files:
         raise OptionError("No new data were given. Name the files after the model.")
-    layout = {name: getattr(given, name) for name in ("sheet", "date_column", "date_order")}
-    if given != type(given)(files=given.files, **layout):
+    layout = {name: value for name, value in vars(given).items() if name in _UPDATE_OPTIONS}
+    if given != type(given)(**layout):
         raise OptionError(
-            "A valuation remembers its columns. Give only --sheet, --date-column and --date-order."
+            "A valuation remembers its columns. Give only --sheet, --date-column, --date-order "
+            "and --keep-outliers."
         )
-    return fit.update(reread(fit, given.files, end=end, **layout))
-
-
-def reread(fit: "PresentValueFit", files: Path | list[Path], **options: Any) -> "Valuation":
-    """Read newer files as the fit's data were read, and from their first date on."""
-    from riskpremia.valuation.data.files import read_valuation
-
-    reading = asdict(fit.data.reading)
-    reading["mean_yield"] = 5.0  # any will do: the fit keeps its level, and checks the new one
-    return read_valuation(files, start=fit.data.dates[0], **reading, **options)
+    with arguments_as(payout_yield="yield"):
+        return fit.update(read_newer(fit.data, end=end, **layout))

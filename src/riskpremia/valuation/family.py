@@ -1,7 +1,16 @@
 """The record of the present-value model."""
 
+from typing import Any
+
 from riskpremia.families import Family, Lazy
 from riskpremia.valuation.command import on_new_files, valuation
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """A bill rate was in percent, and no value was left out."""
+    content["data"]["reading"] |= {"units": [("riskfree", "percent")], "keep_outliers": True}
+    return content
+
 
 FAMILY = Family(
     kind="present_value",
@@ -9,6 +18,7 @@ FAMILY = Family(
     sample=Lazy("valuation.sample:valuation"),
     report=Lazy("valuation.report.page:report"),
     load=Lazy("valuation.fit:PresentValueFit.from_dict"),
+    migrate=_from_format_1,
     headline=Lazy("valuation.report.page:tracked"),
     update=on_new_files,
     update_report=lambda sample: {"sample": sample, "checks": False},

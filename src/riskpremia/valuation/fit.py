@@ -1,6 +1,7 @@
 """The present-value model with its parameters and its data."""
 
 from dataclasses import asdict, dataclass, field, replace
+from datetime import date
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -183,6 +184,9 @@ class PresentValueFit(Fit):
     def update(self, new_data: Valuation) -> Self:
         """The same parameters on newer data, which may hold the whole history or only its end."""
         return replace(self, data=self.data.extended(new_data))
+
+    def until(self, end: str | date) -> Self:
+        return replace(self, data=self.data.cut(end=end))
 
     def moments(self) -> pd.DataFrame:
         """Moments of the filtered series, with tests of normality and of a unit root."""

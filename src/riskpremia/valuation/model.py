@@ -14,7 +14,7 @@ from riskpremia.data.frequency import Frequency
 from riskpremia.errors import DataError, EstimationError, OptionError, RiskPremiaError
 from riskpremia.estimation.replication import replicate
 from riskpremia.results import plain
-from riskpremia.valuation.data.columns import MONTHS
+from riskpremia.valuation.data.history import MONTHS
 from riskpremia.valuation.data.valuation import Valuation
 from riskpremia.valuation.expectations import observed_table
 from riskpremia.valuation.fit import PresentValueFit

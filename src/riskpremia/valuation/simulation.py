@@ -9,7 +9,7 @@ from riskpremia.data.source import SIMULATED
 from riskpremia.errors import OptionError
 from riskpremia.statespace.simulation import simulate
 from riskpremia.statespace.system import Observations
-from riskpremia.valuation.data.columns import MONTHS
+from riskpremia.valuation.data.history import MONTHS
 from riskpremia.valuation.data.valuation import Valuation
 from riskpremia.valuation.expectations import COLUMNS, expected_average, state_weights
 from riskpremia.valuation.parameters import Linearization, Parameters

@@ -1,30 +1,20 @@
 """The history of an asset's price and payout: houses and rents, or stocks and dividends."""
 
-from dataclasses import asdict
-from typing import Any, Self, cast
+from dataclasses import asdict, replace
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from riskpremia.data.dates import When, span
-from riskpremia.data.frequency import Frequency, periods
-from riskpremia.data.parsing.table import Table
-from riskpremia.data.source import Source
-from riskpremia.errors import DataError
-from riskpremia.valuation.data.columns import (
-    MONTHS,
-    PERIOD,
-    Columns,
-    Reading,
-    name_columns,
-    on_grid,
-    regular_table,
-    table_columns,
-)
-from riskpremia.valuation.data.level import average_yield, check_level, on_base_of
-
-_VALUES = ["ratio", "payout", "deflator", "riskfree"]
+from riskpremia.data.frequency import PERIOD_NAMES, Frequency, periods
+from riskpremia.data.source import LeftOut, Source
+from riskpremia.errors import DataError, OptionError
+from riskpremia.valuation.data import level, outliers
+from riskpremia.valuation.data.columns import Columns, Span, frame_columns
+from riskpremia.valuation.data.history import MONTHS, VALUES, Cells, spoiled_by, trimmed
+from riskpremia.valuation.data.reading import RATES, Reading, name_columns
 
 
 class Valuation:
@@ -37,10 +27,16 @@ class Valuation:
     price, payout, ratio
         Any two columns. The payout is the rent or dividend at an annual rate, and the ratio is
         the price over that.
+    payout_yield
+        The payout over the price, in place of `ratio`.
     deflator
         A consumer price index, which makes growth and returns real.
+    inflation
+        A yearly rate of inflation, in place of `deflator`.
     riskfree
-        A bill rate in percent a year, for excess returns.
+        A yearly bill rate, for excess returns.
+    units
+        "percent" or "decimal", for those three rates. By default the size of each tells.
     real
         Whether the price and payout are real already; `deflator` then serves only `riskfree`.
     mean_yield
@@ -48,12 +44,15 @@ class Valuation:
         they need it. It holds over the dates on which a model is estimated.
     frequency
         By default the finest at which every column is measured.
+    keep_outliers
+        Use every value. By default a slipped cell is left out and a break in a series is refused.
     """
 
-    _table: pd.DataFrame
+    _history: pd.DataFrame
     _reading: Reading
     _source: Source
-    _scale: float
+    _scale: float = 1.0  # takes the ratio of two indexes to its level
+    _cells: Cells | None = None
 
     def __init__(
         self,
@@ -62,31 +61,38 @@ class Valuation:
         price: str | None = None,
         payout: str | None = None,
         ratio: str | None = None,
+        payout_yield: str | None = None,
         deflator: str | None = None,
+        inflation: str | None = None,
         riskfree: str | None = None,
+        units: Literal["percent", "decimal"] | None = None,
         real: bool = False,
         mean_yield: float | None = None,
         frequency: Frequency | None = None,
+        keep_outliers: bool = False,
     ) -> None:
-        asked = Reading(price, payout, ratio, deflator, riskfree, real, mean_yield, frequency)
-        vars(self).update(
-            vars(self.from_columns(table_columns(Table.from_frame(frame)), asked, Source()))
-        )
+        options = {name: value for name, value in locals().items() if name not in ("self", "frame")}
+        read = self.from_columns(frame_columns(frame), asked(**options), Source(), span(None, None))
+        vars(self).update(vars(read))
 
     @classmethod
     def from_columns(
-        cls,
-        columns: Columns,
-        reading: Reading,
-        source: Source,
-        start: When = None,
-        end: When = None,
+        cls, columns: Columns, reading: Reading, source: Source, dates: Span, checked: bool = True
     ) -> Self:
-        """Check and convert the dated columns that a reader found."""
-        reading = name_columns(list(columns), reading)
-        table, reading, notes = regular_table(columns, reading, start, end)
-        check_level(table, reading)
-        return cls._of(table, reading, source.noting(*notes), 1.0).leveled()
+        """Convert the columns that a reader found. Unchecked data only extend others."""
+        cells = Cells.read(columns, name_columns(list(columns), reading), dates)
+        reading = replace(cells.reading, frequency=cells.frequency)
+        history, source = trimmed(cells.history, cells.frequency), source.noting(*cells.notes)
+        if checked:
+            complete = history.dropna(subset=["ratio", "payout"]).index
+            if len(complete) > 1 and complete[-1] - complete[-2] > 1:  # a last row on its own
+                outliers.refuse_future(history, cells, complete[-2])
+            if not reading.keep_outliers:
+                history, slips = outliers.without_slips(history, cells, history.index)
+                history, source = trimmed(history, cells.frequency), source.leaving_out(*slips)
+                outliers.refuse_breaks(history, cells, history.index)
+            level.check_level(history, reading)
+        return cls._of(_history=history, _reading=reading, _source=source, _cells=cells).leveled()
 
     @classmethod
     def from_arrays(
@@ -99,20 +105,23 @@ class Valuation:
         source: Source,
     ) -> Self:
         """Real data that need no checks, such as a model's own, with a date for every period."""
-        table = _numbered(dates, {"ratio": ratio, "payout": payout}, frequency)
-        return cls._of(table, Reading(real=True, frequency=frequency), source, 1.0)
+        history = _numbered(dates, {"ratio": ratio, "payout": payout}, frequency)
+        reading = Reading(real=True, frequency=frequency, keep_outliers=True)
+        return cls._of(_history=history, _reading=reading, _source=source)
 
     @classmethod
-    def _of(cls, table: pd.DataFrame, reading: Reading, source: Source, scale: float) -> Self:
+    def _of(cls, **attributes: Any) -> Self:
         valuation = cls.__new__(cls)
-        valuation._table, valuation._reading = table, reading
-        valuation._source, valuation._scale = source, scale
+        vars(valuation).update(attributes)
         return valuation
+
+    def _with(self, **attributes: Any) -> Self:
+        return self._of(**vars(self) | attributes)
 
     @property
     def dates(self) -> pd.DatetimeIndex:
         """One for every period, gaps included. The first only supplies the base for growth."""
-        return pd.DatetimeIndex(self._table["date"], name="date")
+        return pd.DatetimeIndex(self._history["date"], name="date", copy=True)
 
     @property
     def frequency(self) -> Frequency:
@@ -134,7 +143,7 @@ class Valuation:
     @property
     def real(self) -> bool:
         """Whether growth and returns are net of inflation."""
-        return self._reading.real or self._reading.deflator is not None
+        return self._reading.real or self._reading.deflated
 
     @property
     def ratio(self) -> pd.Series:
@@ -164,60 +173,106 @@ class Valuation:
         return (bills - inflation).rename("riskfree")
 
     def between(self, start: When = None, end: When = None) -> Self:
-        """The dates from `start` to `end`. A stated mean yield then holds over those dates."""
-        first, last = span(start, end)
-        table = self._table[self._table["date"].between(first, last)]
-        if table[["ratio", "payout"]].dropna().empty:
+        """The data on a range of dates. A stated mean yield then holds over those dates.
+
+        Parameters
+        ----------
+        start, end
+            The first and the last. A year, quarter or month counts whole.
+        """
+        return self.cut(start, end).leveled()
+
+    def cut(self, start: When = None, end: When = None) -> Self:
+        """As `between`, but the ratio keeps its level."""
+        history = self._history[self._history["date"].between(*span(start, end))]
+        if history[["ratio", "payout"]].dropna().empty:
             raise DataError(
                 f"No data lie in the dates asked for: they run from {self._span()}. "
-                "Change --start, --end or --estimate-end."
+                "Change `start`, `end` or `estimate_end`."
             )
-        table = on_grid(table, self.frequency)
-        return self._of(table, self._reading, self._source, self._scale).leveled()
+        first, last = (f"{day:%Y-%m-%d}" for day in history["date"].iloc[[0, -1]])
+        source = self._source.about(lambda cell: first <= cell.date <= last)
+        return self._with(_history=trimmed(history, self.frequency), _source=source, _cells=None)
 
     def leveled(self, end: pd.Timestamp | None = None) -> Self:
         """The same data, scaled so that a stated mean yield holds over the dates up to `end`."""
         if self._reading.mean_yield is None:
             return self
-        used = self._column("ratio").loc[:end]
-        scale = average_yield(used) / self._reading.mean_yield
-        return self._of(self._table, self._reading, self._source, scale)
+        measured = level.average_yield(self._column("ratio").loc[:end])
+        return self._with(_scale=measured / self._reading.mean_yield)
 
     def extended(self, new: "Valuation") -> Self:
-        """These data with newer ones, which prevail where both have a value.
+        """These data with newer ones. The level stays, and a rebased index is linked to it.
 
-        The level stays as it is, and an index that was rebased is linked on the dates in common.
+        Parameters
+        ----------
+        new
+            They prevail where both have a value, and an empty cell of theirs removes one. Unless
+            they were read with `keep_outliers`, what they change is checked against the whole.
         """
         self._refuse_other_terms(new)
-        old, indexed = self._table, self._reading.mean_yield is not None
-        fresh = on_base_of(old, new._table.loc[old.index[0] :], indexed)
-        table = on_grid(fresh.combine_first(old), self.frequency)
-        table.loc[old.index, "date"] = old["date"]
-        return self._of(table, self._reading, new.source, self._scale)
+        old, cells = self._history, new._cells or Cells(new._reading)
+        fresh = new._history
+        slips: list[LeftOut] = []
+        if new._cells:
+            outliers.refuse_future(fresh, cells, old.index[-1])
+            fresh = fresh.combine_first(cells.history.loc[: fresh.index[0] - 1])
+        if new._reading.inflation:
+            fresh = level.chained_to(old, fresh, new._reading)
+        fresh = fresh.loc[old.index[0] :].dropna(subset=["ratio", "payout"], how="all")
+        fresh = level.on_base_of(old, fresh, indexed=self._reading.mean_yield is not None)
+        history = trimmed(fresh.combine_first(old), self.frequency)
+        history.loc[old.index, "date"] = old["date"]
+        same = np.isclose(history[VALUES], old[VALUES].reindex(history.index), equal_nan=True)
+        changed = history.index[~same.all(axis=1)]
+        guarded = not new._reading.keep_outliers
+        if guarded:
+            history, slips = outliers.without_slips(history, cells, changed)
+            history = history.fillna(old)
+            if not old.index.intersection(fresh.index).size:
+                level.refuse_new_base(old, history.loc[old.index[-1] + 1 :])
+        for period, role in cells.emptied():
+            history.loc[history.index == period, spoiled_by(role, new._reading)] = np.nan
+        history = trimmed(history, self.frequency)
+        if guarded:
+            outliers.refuse_breaks(history, cells, changed)
+        gaps = {
+            f"{day:%Y-%m-%d}" for day in history["date"][history[VALUES[:2]].isna().any(axis=1)]
+        }
+        still = [cell for cell in self._source.left_out if cell.date in gaps]
+        return self._with(
+            _history=history,
+            _reading=replace(
+                self._reading, keep_outliers=self._reading.keep_outliers or not guarded
+            ),
+            _source=new.source.leaving_out(*still, *slips),
+            _cells=None,
+        )
 
     def describe(self) -> dict[str, str]:
         """What was understood, as labelled lines of plain text."""
         reading = self._reading
         stated = "measured" if reading.mean_yield is None else "as stated, when estimating"
-        mean_yield = reading.mean_yield or average_yield(self.ratio)
-        absent = int(self._table[["ratio", "payout"]].isna().any(axis=1).sum())
+        mean_yield = reading.mean_yield or level.average_yield(self.ratio)
+        absent = int(self._history[["ratio", "payout"]].isna().any(axis=1).sum())
         lines = {
             "Source": self._source.name,
             "Files": ", ".join(self._source.files),
             "Region": reading.region,
-            "Dates": f"{self._span()} ({len(self):,} {PERIOD[self.frequency]}s)",
+            "Dates": f"{self._span()} ({len(self):,} {PERIOD_NAMES[self.frequency]}s)",
             "Frequency": self.frequency,
             "Columns": "; ".join(f"{role}: {name}" for role, name in reading.columns.items()),
-            "Terms": "real" if self.real else "as given, not deflated (see --deflator and --real)",
+            "Terms": "real" if self.real else "as given, not deflated",
             "Mean yield": f"{mean_yield:.2f}% a year ({stated})",
             "Gaps": f"{absent:,} periods without full data" if absent else "none",
             "Notes": " ".join(self._source.notes),
+            **self._source.left_out_lines(),
         }
         return {label: text for label, text in lines.items() if text}
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values; a missing one is None."""
-        values = self._table[_VALUES].dropna(axis=1, how="all")
+        values = self._history[VALUES].dropna(axis=1, how="all")
         return {
             "dates": self.dates.strftime("%Y-%m-%d").tolist(),
             "columns": values.astype(object).where(values.notna(), None).to_dict("list"),
@@ -228,18 +283,23 @@ class Valuation:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
-        reading, dates = Reading(**saved["reading"]), pd.DatetimeIndex(saved["dates"])
-        table = _numbered(dates, saved["columns"], saved["reading"]["frequency"])
-        return cls._of(table, reading, Source.from_dict(saved["source"]), saved["ratio_scale"])
+        units = tuple(map(tuple, saved["reading"]["units"]))
+        dates, frequency = pd.DatetimeIndex(saved["dates"]), saved["reading"]["frequency"]
+        return cls._of(
+            _history=_numbered(dates, saved["columns"], frequency),
+            _reading=Reading(**saved["reading"] | {"units": units}),
+            _source=Source.from_dict(saved["source"]),
+            _scale=saved["ratio_scale"],
+        )
 
     def __len__(self) -> int:
-        return len(self._table)
+        return len(self._history)
 
     def __repr__(self) -> str:
         return f"<Valuation: {self.frequency}, {self._span()}>"
 
     def _column(self, name: str) -> pd.Series:
-        return self._table[name].set_axis(self.dates)
+        return self._history[name].set_axis(self.dates)
 
     def _annualized(self, changes: pd.Series, name: str | None = None) -> pd.Series:
         return (100 * self.periods_per_year * changes).rename(name)
@@ -268,8 +328,15 @@ class Valuation:
         )
 
 
+def asked(units: str | None = None, **options: Any) -> Reading:
+    """The reading that the options of `Valuation` ask for."""
+    if units not in (None, "percent", "decimal"):
+        raise OptionError(f"Rates cannot be in '{units}'. Set `units` to percent or decimal.")
+    return Reading(units=tuple((role, units) for role in RATES if units), **options)
+
+
 def _numbered(
     dates: pd.DatetimeIndex, columns: dict[str, Any], frequency: Frequency
 ) -> pd.DataFrame:
-    table = pd.DataFrame(columns, periods(dates, frequency), _VALUES, dtype=float)
+    table = pd.DataFrame(columns, periods(dates, frequency), VALUES, dtype=float)
     return table.assign(date=dates.as_unit("us"))

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from riskpremia.data.frequency import PERIOD_NAMES
 from riskpremia.report.drawing import Chart, bars, histogram, lines, multiples
-from riskpremia.valuation.data.columns import PERIOD
 from riskpremia.valuation.fit import PresentValueFit
 from riskpremia.valuation.markets import Markets
 
@@ -39,7 +39,9 @@ def expectation(
     if truth is not None:
         frame["True"] = truth[series]
     close = (frame["Smoothed"] - frame["Filtered"]).abs().median() < 0.01
-    horizon = f"the next {PERIOD[fit.data.frequency] if years is None else f'{years:g} years'}"
+    horizon = (
+        f"the next {PERIOD_NAMES[fit.data.frequency] if years is None else f'{years:g} years'}"
+    )
     return lines(
         frame,
         title=f"{SERIES[series]} over {horizon}",

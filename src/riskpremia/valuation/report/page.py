@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from riskpremia.data.frequency import PERIOD_NAMES
 from riskpremia.report.document import Report
 from riskpremia.report.page import KeyFigure, Page, Section, long_date
 from riskpremia.report.tables import Table
-from riskpremia.valuation.data.columns import PERIOD
 from riskpremia.valuation.fit import PresentValueFit
 from riskpremia.valuation.forecasting import OutOfSample
 from riskpremia.valuation.intervals import NEAREST
@@ -240,7 +240,7 @@ def _optima(fit: PresentValueFit, forecasts: OutOfSample | None) -> Section:
 
 
 def _parameters(fit: PresentValueFit, table: pd.DataFrame) -> Section:
-    note = f"Per {PERIOD[fit.data.frequency]}, as decimals; ρ = {fit.linearization.rho:.4f}."
+    note = f"Per {PERIOD_NAMES[fit.data.frequency]}, as decimals; ρ = {fit.linearization.rho:.4f}."
     if fit.optima:
         note += (
             f" Estimated to {long_date(fit.estimate_end)}; {fit.convergence} of this region. "
