@@ -106,8 +106,8 @@ def _dates_across(
     labels = _names(head[row : row + 1, : dates[0]], 0)
     rows = grid.iloc[row + 1 :].rename(columns=dict(enumerate(labels)))
     cells = stacked(rows, labels, grid.iloc[row, dates])
-    headings = grid.iloc[:row, :1].set_axis(labels[:1], axis=1)
-    headings = headings.reindex(grid.index[: row + 1], columns=cells.columns, fill_value="")
+    headings = pd.DataFrame("", grid.index[: row + 1], cells.columns)
+    headings.iloc[:row, 0] = head[:row, 0]  # titles
     return DatedRows(cells, headings, "date", across=True)
 
 
