@@ -25,7 +25,7 @@ Following = Callable[[Chain, list[Array], int], Array]
 
 def solve(model: rp.DisasterModel) -> Array:
     """The documented call, which also designs the grid and checks the Euler errors."""
-    functions = model.solve().functions
+    functions = model.solve()._functions
     return _flat(functions.utility + functions.price_dividend)
 
 
@@ -90,7 +90,7 @@ def _solved(model: rp.DisasterModel) -> rp.DisasterSolution:
 
 @cache
 def _chain(model: rp.DisasterModel) -> Chain:
-    functions = _solved(model).functions
+    functions = _solved(model)._functions
     return build_chain(model, "rational", functions.rule, functions.grids)
 
 
@@ -100,7 +100,7 @@ def _on_grid(way: Callable[[rp.DisasterModel, Chain], Array], model: rp.Disaster
 
 def _euler_error(model: rp.DisasterModel, limit: float) -> tuple[str, bool]:
     error = _solved(model).euler_errors()["largest"].max()
-    states = sum(each.size for each in _solved(model).functions.utility)
+    states = sum(each.size for each in _solved(model)._functions.utility)
     return f"{error:.3f}% on {states:,} states", error < limit
 
 

@@ -154,6 +154,6 @@ def _only_column(table: Table, population: str | None) -> str:
     if len(numeric) > 1:
         raise DataError(
             f"{table.name} has several columns of numbers. "
-            f"Name the one for consumption with --column: {listing(numeric)}."
+            f"Name the one for consumption with `column`: {listing(numeric)}."
         )
     return numeric[0]

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from riskpremia.arrays import Array
 from riskpremia.errors import OptionError
 from riskpremia.estimation.bands import percentile_band
+from riskpremia.immutable import Immutable
 
 MOMENTS = ("riskfree_mean", "riskfree_sd", "equity_mean", "equity_sd", "premium")
 HORIZONS = (1, 2, 3, 4, 5)
@@ -28,7 +29,7 @@ class Returns:
 
 
 @dataclass(frozen=True, eq=False)
-class ReturnStatistics:
+class ReturnStatistics(Immutable):
     """Averages over simulated paths of each path's statistics.
 
     Attributes

@@ -37,10 +37,11 @@ class Quadrature:
         """
         low, high = self.reach
         panels = round((high - low) / _PANEL_WIDTH * max(self.resolution, 1) * detail)
-        regular = np.tile(np.linspace(low, high, panels + 1), (len(mean), 1))
-        special = np.clip((breaks - mean[:, None]) / sd, low, high)
-        edges = np.sort(np.hstack([regular, special]))
-        half = np.diff(edges)[..., None] / 2
+        edges = np.empty((len(mean), panels + 1 + breaks.shape[1]))
+        edges[:, : panels + 1] = low + (high - low) / panels * np.arange(panels + 1)
+        edges[:, panels + 1 :] = ((breaks - mean[:, None]) / sd).clip(low, high)
+        edges.sort()
+        half = (edges[:, 1:] - edges[:, :-1])[..., None] / 2
         score = edges[:, :-1, None] + half * (1 + _POINTS)
         with np.errstate(divide="ignore"):
             log_weight = (np.log(half) + np.log(_WEIGHTS) - score**2 / 2).reshape(len(mean), -1)

@@ -32,15 +32,15 @@ class DisasterSolution(Summarized):
 
     model: Calibration
     variant: Variant
-    functions: PriceFunctions
+    _functions: PriceFunctions
     _errors: pd.DataFrame
 
     @property
     def note(self) -> str:
         """Why equity has no finite price, so that its figures are NaN; empty if it has one."""
-        if self.functions.price_dividend:
+        if self._functions.price_dividend:
             return ""
-        return existence.why_no_equity(self.model, self.variant, self.functions)
+        return existence.why_no_equity(self.model, self.variant, self._functions)
 
     def prices(
         self,
@@ -149,7 +149,7 @@ class DisasterSolution(Summarized):
         """Each field at `beliefs`; NaN for one that does not exist."""
         if not self.model.entry_probability and beliefs.probability.any():
             raise OptionError("No disaster can happen when entry_probability is 0. Raise it.")
-        grids, shape = self.functions.grids, beliefs.severity.shape
+        grids, shape = self._functions.grids, beliefs.severity.shape
         chance = next_probability(self.model, beliefs.probability).ravel()
         severity = beliefs.severity.ravel()
         stages = np.clip(beliefs.updates.ravel(), self.variant != "rational", len(grids))
@@ -174,7 +174,7 @@ class DisasterSolution(Summarized):
             )
 
     def _table(self, beliefs: Beliefs) -> pd.DataFrame:
-        known = self.functions
+        known = self._functions
         fields = known.equivalent, known.price_dividend, known.riskfree, known.expected_return
         equivalent, ratio, riskfree, expected = (x.ravel() for x in self._at(beliefs, *fields))
         columns = {
@@ -199,7 +199,7 @@ class DisasterSolution(Summarized):
         )
 
     def _returns(self, beliefs: Beliefs, growth: Array, shock: Array | float) -> Returns:
-        riskfree, ratio = self._at(beliefs, self.functions.riskfree, self.functions.price_dividend)
+        riskfree, ratio = self._at(beliefs, self._functions.riskfree, self._functions.price_dividend)
         drift, shock_sd = self.model.dividend_terms
         dividend_growth = self.model.leverage * growth + drift + shock_sd * shock
         equity = np.log1p(np.exp(ratio[1:])) - ratio[:-1] + dividend_growth

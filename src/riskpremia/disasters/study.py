@@ -15,6 +15,7 @@ from riskpremia.disasters.moments import ReturnStatistics
 from riskpremia.disasters.solution import DisasterSolution
 from riskpremia.disasters.sweeps import Case, MonteCarlo, attempt, run_cases, sweep_cases
 from riskpremia.errors import OptionError
+from riskpremia.immutable import Immutable
 from riskpremia.results import Summarized, Summary
 
 CAPPED = "adaptive_with_ceiling"
@@ -24,7 +25,7 @@ _COARSE = 0.6  # for robustness checks, whose premia it moves by less than their
 
 
 @dataclass(frozen=True, eq=False)
-class CalibrationResults:
+class CalibrationResults(Immutable):
     """What one calibration gives. A variant without a solution is left out of all but `statistics`.
 
     Attributes
