@@ -66,7 +66,9 @@ def test_euler_errors_off_the_grid(name, limit, request):
 
 def test_doubling_the_grid_leaves_the_premium(floored):
     doubled = floored.model.solve(resolution=2)
-    assert len(doubled._functions.grids[0].severity) > 1.8 * len(floored._functions.grids[0].severity)
+    assert len(doubled._functions.grids[0].severity) > 1.8 * len(
+        floored._functions.grids[0].severity
+    )
     premia = [each.simulate(2000).moments["premium"] for each in (floored, doubled)]
     assert premia[0] == pytest.approx(premia[1], abs=0.05)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from riskpremia.arrays import Array
 from riskpremia.errors import OptionError
@@ -54,23 +53,13 @@ class ReturnStatistics(Immutable):
     infinite: bool
 
     @classmethod
-    def from_arrays(
-        cls, moments: Array, errors: Array, regressions: Array, note: ArrayLike, infinite: ArrayLike
-    ) -> "ReturnStatistics":
-        table = pd.DataFrame(regressions, pd.Index(HORIZONS, name="horizon"), REGRESSION)
-        return cls(
-            pd.Series(moments, MOMENTS),
-            pd.Series(errors, MOMENTS),
-            table,
-            str(note),
-            bool(infinite),
-        )
-
-    @classmethod
     def missing(cls, note: str, infinite: bool) -> "ReturnStatistics":
-        blank = np.full(len(MOMENTS), np.nan)
-        regressions = np.full((len(HORIZONS), len(REGRESSION)), np.nan)
-        return cls.from_arrays(blank, blank, regressions, note, infinite)
+        blank = pd.Series(np.nan, MOMENTS)
+        return cls(blank, blank, _by_horizon(np.nan), note, infinite)
+
+
+def _by_horizon(values: Array | float) -> pd.DataFrame:
+    return pd.DataFrame(values, pd.Index(HORIZONS, name="horizon"), REGRESSION)
 
 
 def check_draws(paths: int, years: int, seed: int) -> None:
@@ -90,13 +79,14 @@ def summarise(batches: Iterable[Returns], note: str) -> ReturnStatistics:
     """
     parts = [(_path_moments(batch), *_path_regressions(batch)) for batch in batches]
     moments, slopes, fits = (np.hstack(each) for each in zip(*parts, strict=True))
-    regressions = np.full((len(HORIZONS), len(REGRESSION)), np.nan)
+    regressions: Array | float = np.nan
     defined = np.isfinite(slopes).all(axis=0)
     if defined.sum() > 1:
         slopes, fits = slopes[:, defined], fits[:, defined]
         band = percentile_band(slopes.T)
         regressions = np.column_stack([*_mean_and_error(slopes), *band, *_mean_and_error(fits)])
-    return ReturnStatistics.from_arrays(*_mean_and_error(moments), regressions, note, bool(note))
+    means, errors = (pd.Series(each, MOMENTS) for each in _mean_and_error(moments))
+    return ReturnStatistics(means, errors, _by_horizon(regressions), note, bool(note))
 
 
 def _mean_and_error(values: Array) -> tuple[Array, Array]:

@@ -199,7 +199,9 @@ class DisasterSolution(Summarized):
         )
 
     def _returns(self, beliefs: Beliefs, growth: Array, shock: Array | float) -> Returns:
-        riskfree, ratio = self._at(beliefs, self._functions.riskfree, self._functions.price_dividend)
+        riskfree, ratio = self._at(
+            beliefs, self._functions.riskfree, self._functions.price_dividend
+        )
         drift, shock_sd = self.model.dividend_terms
         dividend_growth = self.model.leverage * growth + drift + shock_sd * shock
         equity = np.log1p(np.exp(ratio[1:])) - ratio[:-1] + dividend_growth

@@ -3,16 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from riskpremia.disasters.calibration import Calibration, Variant
 from riskpremia.disasters.moments import ReturnStatistics, check_draws
 from riskpremia.disasters.solution import DisasterSolution, solve
 from riskpremia.errors import EstimationError, NoFinitePriceError, OptionError
-from riskpremia.estimation.replication import replicate
+from riskpremia.estimation.replication import run_each
 
 YEARS = 60
 
@@ -51,24 +49,14 @@ def attempt(case: Case, draws: MonteCarlo) -> tuple[DisasterSolution | None, Ret
 
 def run_cases(cases: Sequence[Case], draws: MonteCarlo) -> list[ReturnStatistics]:
     """The statistics of each case, all on the same shocks."""
-    if not cases:
-        return []
-    task = partial(_run_case, tuple(cases), draws.paths, draws.seed)
-    done = replicate(
-        task, len(cases), jobs=draws.jobs, scheduler=draws.scheduler, label="Calibrations"
-    )
-    return [
-        ReturnStatistics.from_arrays(**done.results[index])
-        if index in done.results
-        else ReturnStatistics.missing(done.failures[index], False)
-        for index in range(len(cases))
-    ]
+    task = partial(_statistics, MonteCarlo(draws.paths, draws.seed))
+    done = run_each(task, cases, jobs=draws.jobs, scheduler=draws.scheduler, label="Calibrations")
+    missing = {i: ReturnStatistics.missing(why, False) for i, why in done.failures.items()}
+    return [result for _, result in sorted({**done.results, **missing}.items())]
 
 
-def _run_case(
-    cases: Sequence[Case], paths: int, seed: int, index: int, _: np.random.Generator
-) -> dict[str, Any]:
-    return vars(attempt(cases[index], MonteCarlo(paths, seed))[1])
+def _statistics(draws: MonteCarlo, case: Case) -> ReturnStatistics:
+    return attempt(case, draws)[1]
 
 
 def sweep_cases(
