@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -68,6 +69,16 @@ def test_a_break_is_refused_and_if_kept_is_named(tmp_path, capsys):
     assert "in 1980" in capsys.readouterr().err
     assert run(tmp_path / "out", *options, "--keep-outliers", "--no-robustness", "--paths", 99) == 0
     assert any("in 1980" in caution for caution in summary(tmp_path / "out")["cautions"])
+
+
+def test_the_answer_tells_a_disaster_from_a_boom():
+    growth = pd.Series(0.022, range(1950, 1990))
+    growth.loc[1960:1962], growth.loc[1975:1976] = -0.08, 0.12
+    levels = np.exp(growth.cumsum()).rename("Spending")
+    study = rp.DisasterModel(severity_floor=-0.065).study(levels, robustness=False, paths=50)
+    page = rp.make_report(study).page
+    assert "not in 1960-1962, and a lasting boom in 1975-1976." in page.answer
+    assert page.title.endswith("Spending to 1989")
 
 
 def test_sample_shows_the_truth(tmp_path):

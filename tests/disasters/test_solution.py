@@ -52,6 +52,8 @@ def test_regressions_match_statsmodels():
         for path in range(3)
     ]
     assert found["slope"] == pytest.approx(np.mean([fit.params[1] for fit in fits]))
+    slopes = sorted(fit.params[1] for fit in fits)
+    assert slopes[0] <= found["slope_lower"] < slopes[1] < found["slope_upper"] <= slopes[2]
     assert found["r_squared"] == pytest.approx(np.mean([fit.rsquared for fit in fits]))
 
 
@@ -106,3 +108,12 @@ def test_adaptive_bonds_are_priced_when_equity_is_not():
 def test_impossible_beliefs_are_refused(floored, beliefs, cause):
     with pytest.raises(rp.OptionError, match=cause):
         floored.prices(*beliefs)
+
+
+def test_results_cannot_be_edited_through_what_they_hand_out(floored):
+    calm = floored.simulate(100)
+    moments, errors, before = calm.moments, floored.euler_errors(), calm.moments["premium"]
+    moments["premium"] += 1
+    errors["largest"] = 99
+    assert calm.moments["premium"] == before
+    assert floored.euler_errors()["largest"].max() < 1

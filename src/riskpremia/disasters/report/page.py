@@ -53,7 +53,7 @@ def report(
         sections.insert(0, disaster_history.section(histories, truth))
         attachments["beliefs.csv"] = disaster_history.series(study, truth)
     page = Page(
-        title="Learning about rare disasters",
+        title=f"Learning about rare disasters: {_subject(study)}",
         subtitle="The equity premium when investors fear a disaster that they cannot observe",
         answer=_answer(study),
         cautions=_cautions(study, simulated=truth is not None),
@@ -73,6 +73,12 @@ def report(
         floored = _summary(study.floored, errors[tables.FLOORED])
         summary["with_calibrated_floor"] = {"note": tables.FLOOR_NOTE, **floored}
     return Report(page, _episode_series(study.asked), summary, attachments=attachments)
+
+
+def _subject(study: DisasterStudy) -> str:
+    if (levels := study.consumption) is not None:
+        return f"{levels.name or 'consumption'} to {levels.index[-1]}"
+    return "Lu and Siemer's calibration" if study.floored else _changes(study)
 
 
 def _answer(study: DisasterStudy) -> str:
