@@ -11,6 +11,11 @@ def sample():
 
 @pytest.fixture(scope="session")
 def fit(sample):
+    return rp.NaturalRateModel(method="paper").fit(sample.curve, sample.surveys)
+
+
+@pytest.fixture(scope="session")
+def tracking(sample):
     return rp.NaturalRateModel().fit(sample.curve, sample.surveys)
 
 

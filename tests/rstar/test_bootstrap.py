@@ -39,7 +39,9 @@ def test_bands_cover_the_truth(sample):
     curve, covered = sample.curve.resample("quarterly"), []
     for seed in range(10):
         surveys = rp.NaturalRateModel().simulate(curve, true_nominal, true_inflation, seed=seed)
-        bands = rp.NaturalRateModel().fit(curve, surveys).bootstrap(100, jobs=1).bands()
+        bands = (
+            rp.NaturalRateModel(method="paper").fit(curve, surveys).bootstrap(100, jobs=1).bands()
+        )
         truth = sample.truth["rstar"][bands.index]
         covered.append(truth.between(bands["rstar_lower"], bands["rstar_upper"]).mean())
     assert 0.85 < np.mean(covered) < 0.97

@@ -55,6 +55,10 @@ def test_the_sample_gives_every_figure_with_the_truth(command, sample, tmp_path,
     np.testing.assert_allclose(
         rp.load(tmp_path / "model.json").estimates["rstar"], series["rstar"], atol=1e-7
     )
+    paper = rp.NaturalRateModel(method="paper").fit(sample.curve, sample.surveys)
+    np.testing.assert_allclose(series["rstar_paper"], paper.estimates["rstar"], atol=1e-7)
+    assert f"gives {paper.estimates['rstar'].iloc[-1]:.2f}%" in summary["answer"]
+    assert summary["method"] == "tracking" and summary["tracking"]["nominal"]["forecasts"] == 120
     assert summary["simulated"] and set(summary["bandwidths"]["nominal"]) == {"6m", "5y", "10y"}
     assert len(summary["event_studies"]) == len(summary["affine_comparison"]) == 2
     for title in ("linear regressions", "daily changes", "around the announcement", "only yields"):
@@ -85,6 +89,8 @@ def test_ready_changes_and_other_estimates(run_own, files, tmp_path):
     assert run_own(tmp_path, *options, "--published", tmp_path / "staff.csv") == 0
     _, summary, page = outputs(tmp_path)
     assert [row["shock"] for row in summary["event_studies"]["as given"]] == ["rate", "rate"]
+    latest = {"rstar": 0.5, "date": "2020-03-31", "source": "staff.csv", "sidedness": "not stated"}
+    assert summary["published"] == {"<b>Staff</b>": latest}
     assert "Staff" in page and "<b>Staff" not in page and "lack yields" not in page
 
 
@@ -117,15 +123,17 @@ def test_real_time_ends_on_the_full_sample_estimate(command, tmp_path):
     assert "in real time" in page and "surveys were too few" in page and "more failed" not in page
 
 
-def test_update_continues_a_saved_model(command, tmp_path):
-    assert command("rstar", "--sample", "--end", 2023, *QUICK, "--out", tmp_path / "old") == 0
-    assert (
-        command("update", tmp_path / "old" / "model.json", "--sample", "--out", tmp_path / "new")
-        == 0
-    )
-    old, new = (outputs(tmp_path / name)[0]["rstar"] for name in ("old", "new"))
+@pytest.mark.parametrize("method", ["tracking", "paper"])
+def test_update_continues_a_saved_model_with_its_method_and_draws(command, tmp_path, method):
+    options = ["--no-affine", "--bootstrap", 20, "--method", method, "--end", 2023]
+    assert command("rstar", "--sample", "--start", 2015, *options, "--out", tmp_path / "old") == 0
+    saved = tmp_path / "old" / "model.json"
+    assert command("update", saved, "--sample", "--out", tmp_path / "new") == 0
+    (old, _, _), (new, summary, _) = (outputs(tmp_path / name) for name in ("old", "new"))
     assert new.index[-1].year == 2024
-    np.testing.assert_allclose(new[old.index], old, atol=2e-8)
+    np.testing.assert_allclose(new.loc[old.index], old, atol=2e-8)
+    assert (summary["method"], summary["bootstrap"]["draws"]) == (method, 20)
+    assert new["rstar"].equals(new["rstar_paper"]) == (method == "paper")
 
 
 @pytest.mark.parametrize(
@@ -160,6 +168,9 @@ def test_us_data_with_events_and_published_estimates(command, real_data, tmp_pat
     assert command("rstar", *data, "--end", 2020, *QUICK, "--out", tmp_path) == 0
     _, summary, page = outputs(tmp_path)
     assert summary["regressions"]["nominal"]["surveys"] == 29
+    published = summary["published"]
+    assert [row["sidedness"] for row in published.values()] == ["two-sided", "one-sided"]
+    assert published["Laubach-Williams"]["date"].startswith("2020-1")
     assert "Holston-Laubach-Williams" in page and "on 2009-03-18" in page
 
 
@@ -168,5 +179,8 @@ def test_us_estimates_are_steady_whenever_the_sample_ends(real_data):
     surveys = rp.us.surveys(real_data / "us", series="all")
     for year in range(2010, 2026):
         fit = rp.NaturalRateModel().fit(curve.between(None, year), surveys.between(None, year))
-        assert fit.estimates["rstar"].between(-1, 3.5).all()
-        assert fit.estimates["rstar"].diff().abs().max() < 0.35
+        assert fit.estimates["rstar_paper"].between(-1, 3.5).all()
+        assert fit.estimates["rstar_paper"].diff().abs().max() < 0.35
+    for name, limit in (("nominal", 0.38), ("inflation", 0.14)):
+        errors = fit.survey_forecasts().loc[name]["2005":].eval("survey - forecast")
+        assert (errors**2).mean() ** 0.5 < limit

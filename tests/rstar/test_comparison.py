@@ -6,18 +6,8 @@ from riskpremia.rstar import comparison as longrun
 
 
 @pytest.fixture(scope="module")
-def sample():
-    return rp.samples.rstar()
-
-
-@pytest.fixture(scope="module")
-def fit(sample):
-    return rp.NaturalRateModel().fit(sample.curve, sample.surveys)
-
-
-@pytest.fixture(scope="module")
-def comparison(sample, fit):
-    return rp.compare_with_affine(fit, sample.curve, 12, jobs=1)
+def comparison(sample, tracking):
+    return rp.compare_with_affine(tracking, sample.curve, 12, jobs=1)
 
 
 def test_surveys_make_the_affine_model_the_linear_regression(comparison):
@@ -25,6 +15,11 @@ def test_surveys_make_the_affine_model_the_linear_regression(comparison):
     alone, anchored = table.loc["yields_only"], table.loc["with_surveys"]
     assert anchored["rmse_from_linear_bp"] < 15 < alone["rmse_from_linear_bp"]
     assert anchored["band_width_bp"] < alone["band_width_bp"] / 2
+
+
+def test_the_regression_compared_is_the_papers(comparison, fit):
+    compared = comparison.expectations["nonlinear"]
+    np.testing.assert_allclose(compared, fit.estimates["nominal"][compared.index])
 
 
 def test_the_expectation_is_the_mean_of_the_models_own_path(comparison):

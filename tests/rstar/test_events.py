@@ -45,7 +45,7 @@ def test_windows_take_the_last_quote_at_each_edge(sample, fit, proxy, window, ed
 
 
 def test_precise_surveys_recover_the_true_effect(sample, proxy):
-    model = rp.NaturalRateModel()
+    model = rp.NaturalRateModel(method="paper")
     surveys = model.simulate(sample.curve, true_nominal, true_inflation, noise=0.005)
     fit = model.fit(sample.curve, surveys)
     study = rp.EventStudy.from_quotes(fit, sample.quotes, sample.events, ["rate"])
@@ -102,7 +102,7 @@ def test_ready_changes_start_from_the_day_before(fit):
 
 
 def test_a_monthly_curve_keeps_the_events_of_the_whole_month(sample):
-    fit = rp.NaturalRateModel().fit(sample.curve.resample("monthly"), sample.surveys)
+    fit = rp.NaturalRateModel(method="paper").fit(sample.curve.resample("monthly"), sample.surveys)
     moves = np.random.default_rng(0).normal(0, 0.05, (len(sample.events), 4))
     changes = pd.DataFrame(moves, sample.events.index, [0.5, 5.0, 10.0, "shock"])
     assert len(rp.EventStudy.from_changes(fit, changes, ["shock"]).changes) == len(changes)

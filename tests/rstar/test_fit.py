@@ -16,14 +16,27 @@ def test_saving_keeps_everything(sample, tmp_path, bandwidths):
     assert repr(loaded) == repr(fit)
 
 
-def test_updating_equals_evaluating_the_whole_sample(sample):
-    model, curve, surveys = rp.NaturalRateModel(), sample.curve, sample.surveys
+@pytest.mark.parametrize("method", ["tracking", "paper"])
+def test_updating_equals_evaluating_the_whole_sample(sample, method):
+    model, curve, surveys = rp.NaturalRateModel(method=method), sample.curve, sample.surveys
     old = model.fit(curve.between(None, 2019), surveys.between(None, 2019))
     new = old.update(curve.between(2020), surveys)
     whole = model.fit(curve, surveys, estimate_end=2019)
     pd.testing.assert_frame_equal(new.estimates, whole.estimates)
     pd.testing.assert_frame_equal(new.horizons, whole.horizons)
     pd.testing.assert_frame_equal(new.estimates[:"2019"], old.estimates, rtol=1e-12)
+
+
+def test_a_fit_cannot_be_edited_through_what_it_hands_out(sample):
+    fit = rp.NaturalRateModel().fit(sample.curve.resample("monthly"), sample.surveys)
+    saved, bands = fit.to_json(), fit.bands()
+    fit.regressions["nominal"].sharpness[:] = 0
+    fit.regressions["nominal"].design.yields[:] = 0
+    fit.tracking.trackers["nominal"].means[:] = 0
+    for frame in (fit.horizons, fit.regressors, fit.estimates):
+        frame.iloc[:, -1] *= 2
+    assert fit.to_json() == saved
+    pd.testing.assert_frame_equal(fit.bands(), bands)
 
 
 def test_updating_refuses_a_curve_without_the_regressors(sample, fit):

@@ -19,7 +19,8 @@ def test_recovers_a_nonlinear_truth_better_than_the_linear_rule(rule, seed):
     sample = rp.samples.rstar(seed)
     errors = {
         name: rmse(
-            rp.NaturalRateModel(bandwidths=name).fit(sample.curve, sample.surveys), sample.truth
+            rp.NaturalRateModel(bandwidths=name, method="paper").fit(sample.curve, sample.surveys),
+            sample.truth,
         )
         for name in (rule, "linear")
     }
@@ -46,7 +47,7 @@ def test_fixed_bandwidths_equal_statsmodels_on_every_date(sample, tmp_path, band
 
 
 def test_a_ten_year_average_alone_is_pointed_out(sample, fit):
-    bare = rp.NaturalRateModel().fit(
+    bare = rp.NaturalRateModel(method="paper").fit(
         sample.curve, rp.Surveys(sample.surveys.rows.assign(start=0.0))
     )
     assert "121 surveys give the short rate only as an average" in " ".join(bare.caveats)
@@ -68,7 +69,7 @@ def test_fix_gives_the_fit_back(sample, fit):
 
 @pytest.mark.parametrize("maturities", [(10,), (2, 10), (0.5, 2, 5, 7, 10)])
 def test_other_regressors(sample, maturities):
-    fit = rp.NaturalRateModel(maturities).fit(sample.curve, sample.surveys)
+    fit = rp.NaturalRateModel(maturities, method="paper").fit(sample.curve, sample.surveys)
     assert fit.bandwidths.shape == (2, len(maturities))
     assert rmse(fit, sample.truth)["rstar"] < 0.15
 
@@ -78,18 +79,22 @@ def test_nothing_after_the_end_of_estimation_matters(sample):
     rng = np.random.default_rng(0)
     late_yields = (curve.dates > end)[:, None] * rng.normal(size=curve.values.shape)
     late_answers = (surveys.rows["date"] > end) * rng.normal(size=len(surveys))
-    scrambled = rp.NaturalRateModel().fit(
+    scrambled = rp.NaturalRateModel(method="paper").fit(
         curve.with_yields(curve.values + late_yields),
         surveys.with_values(surveys.rows["value"] + late_answers),
         estimate_end=end,
     )
-    cut = rp.NaturalRateModel().fit(curve.between(None, end), surveys.between(None, end))
+    cut = rp.NaturalRateModel(method="paper").fit(
+        curve.between(None, end), surveys.between(None, end)
+    )
     pd.testing.assert_frame_equal(scrambled.estimates[:end], cut.estimates)
 
 
 def test_surveys_meet_the_last_yields_before_them_and_never_stale_ones(sample):
     monthly = sample.curve.between(None, 2015).resample("monthly")
-    regression = rp.NaturalRateModel().fit(monthly, sample.surveys).regressions["nominal"]
+    regression = (
+        rp.NaturalRateModel(method="paper").fit(monthly, sample.surveys).regressions["nominal"]
+    )
     assert regression.dates[-1] < pd.Timestamp("2016-02-10")
     expected = monthly.yields[[0.5, 5.0, 10.0]].asof(regression.dates)
     np.testing.assert_array_equal(regression.yields, expected)
@@ -98,14 +103,14 @@ def test_surveys_meet_the_last_yields_before_them_and_never_stale_ones(sample):
 def test_a_date_without_a_regressor_is_left_out(sample):
     values = sample.curve.values.copy()
     values[-1, 1] = values[-2, 0] = np.nan
-    fit = rp.NaturalRateModel().fit(sample.curve.with_yields(values), sample.surveys)
+    fit = rp.NaturalRateModel(method="paper").fit(sample.curve.with_yields(values), sample.surveys)
     assert fit.estimates.index.equals(sample.curve.dates[:-1])
     assert fit.estimates.notna().all().all()
 
 
 def test_noiseless_surveys_are_the_functions_given(sample):
     surveys = rp.NaturalRateModel().simulate(sample.curve, true_nominal, true_inflation, noise=0)
-    points = rp.NaturalRateModel().fit(sample.curve, surveys).survey_points()
+    points = rp.NaturalRateModel(method="paper").fit(sample.curve, surveys).survey_points()
     np.testing.assert_allclose(points, sample.truth.loc[points.index, SERIES])
 
 
@@ -116,6 +121,7 @@ def test_noiseless_surveys_are_the_functions_given(sample):
         {"bandwidths": (1, 1)},
         {"bandwidths": (1, 0, 1)},
         {"bandwidths": (1, -1, np.nan)},
+        {"method": "kalman"},
         {"maturities": ()},
         {"maturities": (5, 5)},
         {"maturities": range(1, 9)},

@@ -15,7 +15,7 @@ from riskpremia.arrays import Array
 from riskpremia.errors import OptionError
 from riskpremia.estimation.bands import LEVEL, percentile_band, tail, with_band
 from riskpremia.estimation.bootstrap import Bootstrap
-from riskpremia.estimation.replication import replicate
+from riskpremia.estimation.replication import replicate, run_each
 from riskpremia.rstar.regression import (
     Regressions,
     regression_estimates,
@@ -23,6 +23,7 @@ from riskpremia.rstar.regression import (
     to_bandwidths,
 )
 from riskpremia.rstar.specification import Specification
+from riskpremia.rstar.tracking import Tracking
 
 MOST_DRAWS = 20_000
 _BATCH = 50  # draws that share one pass over the grid of bandwidths
@@ -39,6 +40,7 @@ class NaturalRateBootstrap(Bootstrap):
     samples: Draws
     regressions: Regressions
     regressors: pd.DataFrame
+    tracking: Tracking | None
 
     def paths(self, yields: pd.DataFrame) -> dict[str, Array]:
         """Each draw's `rstar`, `nominal` and `inflation` at a few yields, as (draws, rows).
@@ -61,6 +63,8 @@ class NaturalRateBootstrap(Bootstrap):
     ) -> pd.DataFrame:
         """`rstar`, `nominal` and `inflation`, each with `_lower` and `_upper`, and `extrapolated`.
 
+        Those of a fit that tracks the surveys need no draws, and are the fit's own `bands`.
+
         Parameters
         ----------
         yields
@@ -76,10 +80,12 @@ class NaturalRateBootstrap(Bootstrap):
         """
         tail(level)
         points = regressors_in(yields, self.regressors)
+        if self.tracking:
+            return self.tracking.bands(points, level)
         estimates = regression_estimates(self.regressions, points)
         parts = np.array_split(points.to_numpy(float), len(points) * len(self.draws) // _CELLS + 1)
-        task = partial(_limits, self.regressions, self.samples, parts, level)
-        limits = replicate(task, len(parts), jobs=jobs, label="Bands").results.values()
+        task = partial(_limits, self.regressions, self.samples, level)
+        limits = run_each(task, parts, jobs=jobs, label="Bands").results.values()
         columns = []
         for name in ("rstar", "nominal", "inflation"):
             centre = estimates[name].to_numpy()
@@ -129,14 +135,9 @@ def _batch(
 
 
 def _limits(
-    regressions: Regressions,
-    samples: Draws,
-    parts: list[Array],
-    level: float,
-    index: int,
-    rng: np.random.Generator,
+    regressions: Regressions, samples: Draws, level: float, yields: Array
 ) -> dict[str, Array]:
-    paths = _paths(regressions, samples, parts[index])
+    paths = _paths(regressions, samples, yields)
     return {name: np.array(percentile_band(draws, level)) for name, draws in paths.items()}
 
 

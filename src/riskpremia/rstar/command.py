@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -25,11 +25,19 @@ def rstar(
     start: options.Start = None,
     end: options.End = None,
     sample: options.Sample = False,
+    method: Annotated[
+        Literal["tracking", "paper"] | None,
+        Option(
+            help="Follow the surveys as they come out, or the paper's regression on yields alone.",
+            show_default="tracking, unless you choose --bandwidths",
+            rich_help_panel=MODEL,
+        ),
+    ] = None,
     bandwidths: Annotated[
         str,
         Option(
             metavar="RULE",
-            help="averaged, leave-one-out (the paper's), linear, or one for each yield: 1,2,0.5.",
+            help="Of the regression: averaged, leave-one-out, linear, or one per yield: 1,2,0.5.",
             rich_help_panel=MODEL,
         ),
     ] = "averaged",
@@ -81,7 +89,7 @@ def rstar(
     from riskpremia.rstar.sample import simulate_sample
 
     regressors = inputs.years or NaturalRateModel.maturities
-    model = NaturalRateModel(regressors, numbers(bandwidths), blue_chip)
+    model = NaturalRateModel(regressors, numbers(bandwidths), blue_chip, method)
     typed = in_years(re.split("[,;]", inputs.maturities)) if inputs.maturities else []
     if model.rule == "fixed" and typed != sorted(typed):
         raise OptionError("--bandwidths go from the shortest yield up. List --maturities so too.")

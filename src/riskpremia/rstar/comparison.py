@@ -94,6 +94,7 @@ def compare_with_affine(
         As for any bootstrap.
     """
     tail(level)
+    fit = fit.paper
     years = tuple(fit.model.maturities)
     dates = fit.curve.resample("monthly").dates.intersection(curve.dates)
     if len(dates) < 2 * BLOCK_MONTHS:

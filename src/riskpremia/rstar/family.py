@@ -10,9 +10,10 @@ FAMILY = Family(
     report=Lazy("rstar.report.page:report"),
     remembered=["draws", "seed"],
     load=Lazy("rstar.model:load"),
+    migrate=lambda saved: saved | {"model": saved["model"] | {"method": "paper"}},
     headline=Lazy("rstar.report.page:tracked"),
     update_report=lambda sample: {"truth": sample and sample.truth},
-    snapshot=lambda fit: {"estimates": fit.estimates.iloc[-1]},
+    snapshot=lambda fit: {"estimates": fit.estimate(fit.regressors.tail(1)).iloc[0]},
     charts={
         "rstar.report.charts": [
             "affine_comparison",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from datetime import date
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -9,25 +10,26 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.data.curve import Curve
+from riskpremia.data.dates import span
 from riskpremia.data.maturities import maturity_label
 from riskpremia.data.splicing import extend_curve, extend_surveys
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError, OptionError
+from riskpremia.estimation.bands import LEVEL
 from riskpremia.results import Fit, Summary
 from riskpremia.rstar.bootstrap import NaturalRateBootstrap, run_bootstrap
-from riskpremia.rstar.horizons import constant_horizons, direct_surveys
+from riskpremia.rstar.horizons import VARIABLES, constant_horizons, direct_surveys
 from riskpremia.rstar.regression import (
     Regressions,
     regression_estimates,
     regressors_in,
 )
 from riskpremia.rstar.specification import Specification
+from riskpremia.rstar.tracking import STALE_YEARS, Tracking
 from riskpremia.studies.events.responses import Responses
 
-VARIABLES = {"nominal": "short_rate", "inflation": "inflation"}
-"""The survey variable behind each regression."""
-
 SERIES = ["rstar", "nominal", "inflation"]
+DRAWS = 200  # behind the bands of the paper's regression
 _FORWARD = (5.0, 10.0)
 _FEW = 60  # surveys
 
@@ -43,7 +45,7 @@ class NaturalRateFit(Fit):
     horizons
         Each long-range round of the surveys at fixed horizons; see `constant_horizons`.
     regressions
-        "nominal" and "inflation", each with the surveys on which it was estimated.
+        The paper's, for "nominal" and "inflation", each with the surveys that it was estimated on.
     estimate_end
         The last date of the data that they were estimated on.
     """
@@ -59,8 +61,27 @@ class NaturalRateFit(Fit):
 
     @cached_property
     def estimates(self) -> pd.DataFrame:
-        """`rstar`, `nominal`, `inflation` and `extrapolated` on each date of the curve."""
-        return regression_estimates(self.regressions, self.regressors)
+        """`rstar`, `nominal`, `inflation` and `extrapolated` on each date of the curve.
+
+        A fit that tracks the surveys adds `rstar_paper`, from the paper's regression.
+        """
+        return self.estimate(None)
+
+    @cached_property
+    def paper(self) -> Self:
+        """The same data by the paper's method."""
+        return replace(self, model=replace(self.model, method="paper")) if self.tracks else self
+
+    @property
+    def tracks(self) -> bool:
+        """Whether the method is "tracking"."""
+        return self.model.method == "tracking"
+
+    @cached_property
+    def tracking(self) -> Tracking:
+        """The filters that follow the surveys."""
+        curve = self.curve.select(self.model.maturities)
+        return Tracking.fit(curve, self.horizons, self.estimate_end)
 
     @cached_property
     def regressors(self) -> pd.DataFrame:
@@ -68,19 +89,49 @@ class NaturalRateFit(Fit):
         yields = self.curve.select(self.model.maturities).yields
         return yields.set_axis(self.model.maturities, axis=1)
 
-    def estimate(self, yields: pd.DataFrame) -> pd.DataFrame:
+    def estimate(self, yields: pd.DataFrame | None) -> pd.DataFrame:
         """`estimates` at any zero-coupon yields, such as intraday ones or a scenario.
 
         Parameters
         ----------
         yields
             In percent, with any index and a column for each of the model's maturities in years. A
-            row with a missing yield gives NaN.
+            row with a missing yield gives NaN. Tracking uses the surveys released by the date of
+            each row, or by the curve's last date if the index holds no dates.
         """
-        return regression_estimates(self.regressions, regressors_in(yields, self.regressors))
+        points = regressors_in(yields, self.regressors)
+        paper = regression_estimates(self.regressions, points)
+        if not self.tracks:
+            return paper
+        return self.tracking.estimates(points).assign(rstar_paper=paper["rstar"].to_numpy())
+
+    def bands(self, yields: pd.DataFrame | None = None, *, level: float = LEVEL) -> pd.DataFrame:
+        """`rstar`, `nominal` and `inflation`, each with `_lower` and `_upper`, and `extrapolated`.
+
+        They come from the filter when tracking, and else from a `bootstrap` of 200 draws.
+
+        Parameters
+        ----------
+        yields
+            As `estimate` takes them. By default, those of the curve.
+        level
+            The share of cases that a band should cover.
+        """
+        if self.tracks:
+            return self.tracking.bands(regressors_in(yields, self.regressors), level)
+        return self.bootstrap(DRAWS).bands(yields, level=level)
+
+    def survey_forecasts(self) -> pd.DataFrame:
+        """How tracking foresaw each survey, from earlier surveys and the yields of its day.
+
+        Rows are "nominal" or "inflation", by date. Columns are the `survey`, its `forecast`, the
+        `sd` of that forecast's error, and the `previous_survey`.
+        """
+        tables = {name: tracker.forecasts() for name, tracker in self.tracking.trackers.items()}
+        return pd.concat(tables, names=["expectation"])
 
     def responses(self, maturity: None = None) -> Responses:
-        """r* and inflation as functions of yields, for an `EventStudy`.
+        """r* and inflation by the paper's regression, for an `EventStudy`.
 
         Parameters
         ----------
@@ -91,10 +142,11 @@ class NaturalRateFit(Fit):
             raise OptionError("r* is for years 5 to 10. Leave out `maturity`.")
         return Responses(
             self.curve.select(self.model.maturities),
-            lambda yields: self.estimate(yields.set_axis(self.model.maturities, axis=1)),
+            lambda yields: self.paper.estimate(yields.set_axis(self.model.maturities, axis=1)),
             {"rstar": "r*", "inflation": "Inflation"},
             "r*",
-            "If r* is a long-run rate, a surprise in monetary policy should not move it.",
+            "If r* is a long-run rate, a surprise in monetary policy should not move it. "
+            "The changes are those of the paper's regression, which depends on yields alone.",
         )
 
     @property
@@ -127,7 +179,9 @@ class NaturalRateFit(Fit):
             for name, regression in self.regressions.items()
         }
         return replace(
-            self, model=replace(self.model, bandwidths="linear"), regressions=regressions
+            self,
+            model=replace(self.model, bandwidths="linear", method="paper"),
+            regressions=regressions,
         )
 
     def survey_points(self) -> pd.DataFrame:
@@ -213,32 +267,53 @@ class NaturalRateFit(Fit):
         """
         work = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
         draws = run_bootstrap(self.model, self.regressions, n, persistent, work)
-        return NaturalRateBootstrap(self.params, *draws, self.regressions, self.regressors)
+        return NaturalRateBootstrap(
+            self.params,
+            *draws,
+            self.regressions,
+            self.regressors,
+            self.tracking if self.tracks else None,
+        )
 
     def update(self, new_data: Curve, surveys: Surveys | None = None) -> Self:
-        """The same regressions on newer yields. Newer `surveys` are shown, and not fitted."""
+        """The same parameters on newer data. Earlier estimates stay.
+
+        Parameters
+        ----------
+        new_data
+            The latest yields, or their whole history.
+        surveys
+            Newer surveys. Tracking follows them; the paper's regression only shows them.
+        """
         curve = usable_curve(extend_curve(self.curve, new_data), self.model.maturities)
         if surveys is None:
             return replace(self, curve=curve)
         surveys = extend_surveys(self.surveys, surveys)
-        horizons = constant_horizons(surveys, blue_chip=self.model.blue_chip)
-        newer = horizons[horizons["released"] > self.horizons["released"].max()]
-        horizons = pd.concat([self.horizons, newer], ignore_index=True)
+        # Rounds that have not changed keep their rows, which may reflect `realised` values.
+        keys = ["released", "date", "variable"]
+        old, new = (
+            constant_horizons(rows, blue_chip=self.model.blue_chip).set_index(keys)
+            for rows in (self.surveys, surveys)
+        )
+        same = new["5y5y"] == old["5y5y"].reindex(new.index)
+        horizons = new.mask(same, self.horizons.set_index(keys), axis=0).reset_index()
         return replace(self, curve=curve, surveys=surveys, horizons=horizons)
+
+    def until(self, end: str | date) -> Self:
+        released = self.horizons["released"] <= span(None, str(end))[1]
+        return replace(super().until(end), horizons=self.horizons[released])
 
     @property
     def caveats(self) -> list[str]:
         """How many surveys stand behind the estimate, and where it is weak, in plain sentences."""
-        nominal, inflation = (self.regressions[name].dates for name in VARIABLES)
+        trackers = self.tracking.trackers.values() if self.tracks else ()
+        used = [pd.DatetimeIndex(tracker.rounds["released"]) for tracker in trackers]
+        nominal, inflation = used or (self.regressions[name].dates for name in VARIABLES)
         notes = [
             f"The estimate rests on {len(nominal)} surveys of the short rate "
             f"({nominal[0].year} to {nominal[-1].year}) and {len(inflation)} of inflation "
-            f"({inflation[0].year} to {inflation[-1].year}). It moves only with yields."
+            f"({inflation[0].year} to {inflation[-1].year})."
         ]
-        if self.model.rule == "leave-one-out" and min(len(nominal), len(inflation)) < _FEW:
-            notes.append(
-                "Leave-one-out bandwidths are erratic on so few surveys. The default rule is safer."
-            )
         rounds = self.surveys.rows.query("variable == 'short_rate'").drop_duplicates(
             "date", keep=False
         )
@@ -248,13 +323,28 @@ class NaturalRateFit(Fit):
                 "then stands for years 5 to 10. Add their forecasts for the next few years, or r* "
                 "will follow the current short rate too closely."
             )
+        if not self.tracks:
+            return notes + self._regression_caveats(min(len(nominal), len(inflation)))
+        if self.estimates["extrapolated"].iloc[-1]:
+            notes.append(
+                f"One of the two surveys was last taken over {12 * STALE_YEARS:.0f} months ago, so "
+                "the estimate is extrapolated from yields. Add newer `surveys`."
+            )
+        return notes
+
+    def _regression_caveats(self, surveys: int) -> list[str]:
+        notes = []
+        if self.model.rule == "leave-one-out" and surveys < _FEW:
+            notes.append(
+                "Leave-one-out bandwidths are erratic on so few surveys. The default rule is safer."
+            )
         surveyed = self.survey_points()["nominal"].dropna().tail(3)
         gap = (surveyed - self.estimates["nominal"].asof(surveyed.index)).mean()
         if abs(gap) > max(self.regressions["nominal"].residuals.std(), 0.1):
             notes.append(
                 f"The last three surveys of the short rate averaged {abs(gap):.2f} points "
-                f"{'above' if gap > 0 else 'below'} the estimate: yields have lately missed what "
-                "forecasters said."
+                f"{'above' if gap > 0 else 'below'} the estimate, which moves only with yields. "
+                "`method='tracking'` follows the surveys."
             )
         far = self.estimates["extrapolated"]
         if self.model.rule == "fixed" and far.mean() > 0.1:
@@ -268,12 +358,13 @@ class NaturalRateFit(Fit):
         return notes
 
     def summary(self) -> Summary:
-        """The latest estimates, the bandwidths, and the fit to the surveys."""
+        """The latest estimates, and how well each method fits the surveys."""
         simulated = " (simulated data)" if self.curve.source.simulated else ""
         tables = {
             f"Expected 5 to 10 years after {self.curve.dates[-1]:%Y-%m-%d}, percent": (
-                self.estimates[SERIES].iloc[-1]
+                self.estimates.drop(columns="extrapolated").iloc[-1]
             ),
+            **({"Tracking": self.tracking.diagnostics().astype(object).T} if self.tracks else {}),
             f"Bandwidths ({self.model.rule}), percentage points": self.bandwidths,
             "Fit to the surveys": self.convergence.astype(object).T,
         }

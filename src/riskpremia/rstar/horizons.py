@@ -11,9 +11,14 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
+from riskpremia.data.curve import Curve
 from riskpremia.data.source import SIMULATED, Source
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError
+from riskpremia.studies.events.responses import latest_yields
+
+VARIABLES = {"nominal": "short_rate", "inflation": "inflation"}
+"""The survey variable behind each part of r*."""
 
 COLUMNS = {"released": "M8[us]", "date": "M8[us]", "variable": "str"}
 COLUMNS |= dict.fromkeys(["5y", "10y", "5y5y"], "float64")
@@ -90,6 +95,14 @@ def constant_horizons(
         rounds.append((released, date, variable, *_averages(forecasts, past, variable)))
     table = pd.DataFrame(rounds, columns=list(COLUMNS)).astype(COLUMNS)
     return table.sort_values(["date", "variable"], ignore_index=True)
+
+
+def with_yields(horizons: pd.DataFrame, variable: str, curve: Curve) -> tuple[pd.DataFrame, Array]:
+    """One variable's rounds that have all the yields of `curve` on their day, and those yields."""
+    rounds = horizons[horizons["variable"] == variable]
+    yields = latest_yields(curve, pd.DatetimeIndex(rounds["date"])).to_numpy()
+    found = ~np.isnan(yields).any(axis=1)
+    return rounds[found], yields[found]
 
 
 def direct_surveys(answers: Mapping[str, pd.Series], source: Source = SIMULATED) -> Surveys:

@@ -35,25 +35,19 @@ class RstarInputs(EventInputs):
 
     def other_estimates(self, omissions: list[str]) -> "pd.DataFrame | None":
         """Those of `--published`, or beside official US data the New York Fed's, if at hand."""
-        import pandas as pd
-
         from riskpremia.bonds.published import yardstick
         from riskpremia.data.sources import us
         from riskpremia.rstar.published import NEW_YORK_FED, read_natural_rates
 
-        frames: list[pd.DataFrame] = []
+        files: list[Path] = []
         for given in self.published or ():
-            files = [us.path(name, given) for name in NEW_YORK_FED] if given.is_dir() else [given]
-            frames += map(read_natural_rates, files)
+            files += [us.path(name, given) for name in NEW_YORK_FED] if given.is_dir() else [given]
         for name in () if self.published or self.files else NEW_YORK_FED:
             if file := yardstick(name, self.data):
-                frames.append(read_natural_rates(file))
+                files.append(file)
             else:
                 omissions.append(f"{name} was not at hand. To chart it, give it to --published.")
-        if not frames:
-            return None
-        estimates = pd.concat(frames, axis=1, sort=True)
-        return estimates.loc[:, ~estimates.columns.duplicated()]
+        return read_natural_rates(*files) if files else None
 
     def events_or_us(
         self, fit: Any, period: Period, curve: "Curve", omissions: list[str]

@@ -13,12 +13,17 @@ from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When, span
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError, EstimationError, OptionError
-from riskpremia.rstar.fit import VARIABLES, NaturalRateFit, usable_curve
-from riskpremia.rstar.horizons import COLUMNS, constant_horizons, direct_surveys
+from riskpremia.rstar.fit import NaturalRateFit, usable_curve
+from riskpremia.rstar.horizons import (
+    COLUMNS,
+    VARIABLES,
+    constant_horizons,
+    direct_surveys,
+    with_yields,
+)
 from riskpremia.rstar.kernel import Design
 from riskpremia.rstar.regression import SurveyRegression
 from riskpremia.rstar.specification import Specification
-from riskpremia.studies.events.responses import latest_yields
 
 MOST_SURVEYS = 2000
 _SURVEYS_PER_COEFFICIENT = 3
@@ -26,22 +31,25 @@ _SURVEYS_PER_COEFFICIENT = 3
 
 @dataclass(frozen=True)
 class NaturalRateModel(Specification):
-    """r* from local linear regressions of long-range surveys on yields.
+    """r* and long-run inflation expectations on every date, from long-range surveys and yields.
 
-    The expected short rate and expected inflation, 5 to 10 years ahead, are each regressed on the
-    yields of the survey's day. r* is their difference, on any date for which there are yields.
+    r* is the short rate expected 5 to 10 years ahead, less the inflation expected then.
 
     Parameters
     ----------
     maturities
         The yields to regress on, in years.
     bandwidths
-        "averaged" weighs a grid of bandwidths by corrected AIC, and is safe on few surveys.
+        Of the paper's regressions. "averaged" weighs a grid by corrected AIC, for few surveys.
         "leave-one-out" is the paper's rule, which needs many. "linear" is least squares. Or give a
         fixed bandwidth for each maturity, in percentage points.
     blue_chip
         Whether the surveys are Blue Chip's, dated by publication. Each is then matched with the
         yields of the earlier day on which it was taken.
+    method
+        "tracking" follows the surveys as they come out, and moves with yields in between. "paper"
+        is Aronovich and Meldrum's (2021) local linear regression of the surveys on that day's
+        yields. The default is "tracking", unless you choose other `bandwidths`.
     """
 
     def fit(
@@ -53,7 +61,7 @@ class NaturalRateModel(Specification):
         estimate_end: When = None,
         seed: int = 0,
     ) -> NaturalRateFit:
-        """Estimate both regressions, and evaluate them on every date of `curve`.
+        """Estimate the model, and evaluate it on every date of `curve`.
 
         Parameters
         ----------
@@ -65,7 +73,7 @@ class NaturalRateModel(Specification):
             Past short rates and inflation, for survey periods already begun or not yet begun; see
             `constant_horizons`. They affect the 5-year average, and seldom the 5-to-10-year one.
         estimate_end
-            Use only the surveys released by then.
+            Estimate on the surveys released by then. Tracking still follows the later ones.
         seed
             Accepted as by every model. The searches draw nothing, so it has no effect.
         """
@@ -145,11 +153,8 @@ class NaturalRateModel(Specification):
         known = horizons[horizons["released"] <= span(None, estimate_end)[1]]
         regressions = {}
         for name, variable in VARIABLES.items():
-            rounds = known[known["variable"] == variable]
-            paired = latest_yields(curve.select(self.maturities), pd.DatetimeIndex(rounds["date"]))
-            found = paired.notna().all(axis=1).to_numpy()
-            dates, yields = paired.index[found], paired.to_numpy()[found]
-            values = rounds["5y5y"].to_numpy()[found]
+            rounds, yields = with_yields(known, variable, curve.select(self.maturities))
+            dates, values = pd.DatetimeIndex(rounds["date"]), rounds["5y5y"].to_numpy()
             _check_identified(yields, variable)
             sharpness = chooser(name).choose(Design(yields), values[None])[0]
             regressions[name] = SurveyRegression(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Specification:
     maturities: Sequence[float] = (0.5, 5.0, 10.0)
     bandwidths: str | Sequence[float] = "averaged"
     blue_chip: bool = False
+    method: Literal["tracking", "paper"] | None = None
 
     def __post_init__(self) -> None:
         years = tuple(float(maturity) for maturity in self.maturities)
@@ -50,6 +52,10 @@ class Specification:
                 f"There is no bandwidth rule {self.bandwidths!r}. Choose from {', '.join(_RULES)}, "
                 "or give a bandwidth for each maturity."
             )
+        if self.method not in (None, "tracking", "paper"):
+            raise OptionError(f"There is no `method` {self.method!r}. Give tracking or paper.")
+        usual = "tracking" if self.bandwidths == "averaged" else "paper"
+        object.__setattr__(self, "method", self.method or usual)
 
     @property
     def rule(self) -> str:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from riskpremia.report.drawing import Chart, lines
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 LABELS = {
     "rstar": "r*",
+    "rstar_paper": "r*, paper's regression",
     "inflation": "Inflation",
     "nominal": "Short rate",
     "forward": "Forward rate",
@@ -39,16 +41,19 @@ def natural_rate(
     paths = _labelled(
         (fit.estimates if bands is None else bands).filter(regex="^(rstar|inflation)")
     )
+    paths = paths.drop(columns="rstar_paper", errors="ignore")
+    paper = _labelled(fit.estimates.filter(["rstar_paper"]))
     true = pd.DataFrame() if truth is None else _labelled(truth[_PAIR]).add_suffix(", true")
     far = fit.estimates["extrapolated"]
+    if fit.tracks:  # before the first survey the bands are so wide that they would set the scale
+        paths.loc[far.cummin(), paths.columns.str.contains("_lower|_upper")] = np.nan
     return lines(
-        paths.join(true),
+        paths.join(paper).join(true),
         title="The natural rate and long-run inflation",
         subtitle="Expected 5 to 10 years ahead. Dots are the surveys."
-        + ("" if bands is None else " Bands are from the bootstrap.")
         + (" Shaded dates are extrapolated." if far.any() else ""),
         y_title=_PERCENT,
-        dashed=true.columns,
+        dashed=[*paper, *true],
         dots=_labelled(fit.survey_points()[_PAIR]),
         shade=far,
         levels=[0],

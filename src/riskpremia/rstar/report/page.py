@@ -13,9 +13,11 @@ from riskpremia.report.document import Report
 from riskpremia.report.moves import changes_table
 from riskpremia.report.page import Block, KeyFigure, Page, Section, long_date
 from riskpremia.report.tables import Table
-from riskpremia.rstar.fit import SERIES, NaturalRateFit
+from riskpremia.rstar.fit import DRAWS, SERIES, NaturalRateFit
+from riskpremia.rstar.published import latest_published
 from riskpremia.rstar.report import charts
 from riskpremia.rstar.report.charts import LABELS
+from riskpremia.rstar.tracking import TREND_YEARS
 from riskpremia.studies.changes import changes
 from riskpremia.studies.events.proxy import ZeroProxy
 from riskpremia.studies.events.report import by_time, proxy_table, with_events
@@ -25,7 +27,6 @@ if TYPE_CHECKING:
     from riskpremia.rstar.comparison import AffineComparison
     from riskpremia.studies.realtime import RealTime
 
-DRAWS = 200
 _RULES = {
     "averaged": "Bandwidths are an average over a grid, weighted by corrected AIC.",
     "leave-one-out": "Bandwidths minimise the leave-one-out error, as in the paper.",
@@ -40,6 +41,16 @@ _DIAGNOSTICS = {
     "linear_rmse": "Linear: RMSE",
     "linear_leave_one_out_rmse": "Linear: RMSE leaving each out",
     "residual_autocorrelation": "Autocorrelation of residuals",
+}
+_TRACKING = {
+    "forecasts": "Surveys foreseen",
+    "rmse": "RMSE, points",
+    "previous_survey_rmse": "RMSE of the previous survey, unchanged",
+    "coverage": f"Share of surveys within their {LEVEL:.0%} interval",
+    "slope_on_yields": "Response to a point on today's yields",
+    "slope_on_trend": "Further response if that move lasts",
+    "walk_sd": "Drift in a year, standard deviation",
+    "noise_sd": "Noise in one survey, standard deviation",
 }
 _AFFINE_COLUMNS = {
     "rmse_from_linear_bp": "RMSE from linear",
@@ -71,16 +82,19 @@ def report(
     history: "RealTime | None" = None,
     omissions: Sequence[str] = (),
 ) -> Report:
-    """The page and the files of `riskpremia rstar`, with bands from `draws` bootstrap draws.
+    """The page and the files of `riskpremia rstar`.
 
+    The paper's regression gets bands from `draws` bootstrap draws.
     A sample's `truth`, `published` estimates, event `studies`, the affine `comparison` and a
     real-time `history` each add to the page. Intraday `quotes` and their `proxy` add intraday.csv.
     `omissions` are sentences on what could not be included.
     """
-    bootstrap = fit.bootstrap(draws, seed=seed, jobs=jobs, scheduler=scheduler) if draws else None
-    bands = bootstrap.bands(jobs=jobs) if bootstrap else None
-    series = fit.estimates if bands is None else bands
-    series = series.astype({"extrapolated": int})
+    work: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
+    bootstrap = fit.paper.bootstrap(draws, **work) if draws else None
+    bands = fit.bands() if fit.tracks else bootstrap.bands(jobs=jobs) if bootstrap else None
+    series = (fit.estimates if bands is None else bands).astype({"extrapolated": int})
+    series["rstar_paper"] = fit.estimates["rstar_paper" if fit.tracks else "rstar"]
+    paper = (bootstrap.bands if bootstrap else fit.paper.estimate)(fit.regressors.tail(1)).iloc[0]
     if fit.has_forward:
         series = series.join(fit.decompose()[["forward", "term_premium"]].add_suffix("_5y5y"))
     if truth is not None:
@@ -101,7 +115,9 @@ def report(
         sections.append(_real_time(fit, history))
     if published is not None:
         sections.append(_published(fit, published))
-    sections += [_nonlinearity(fit), _changes(fit)]
+    if fit.tracks:
+        sections.append(_tracking(fit))
+    sections += [_nonlinearity(fit.paper), _changes(fit)]
     if comparison is not None:
         sections.append(_affine(comparison))
     method = _method(fit, draws)
@@ -110,8 +126,8 @@ def report(
     page = Page(
         title="The natural rate of interest",
         subtitle=f"{fit.curve.source.name}, to {long_date(series.index[-1])}",
-        answer=_answer(series),
-        figures=_figures(fit, series.iloc[-1]),
+        answer=_answer(fit, series),
+        figures=_figures(fit, series.iloc[-1], paper),
         cautions=fit.caveats,
         sections=sections,
         method=[*method, *omissions],
@@ -121,6 +137,8 @@ def report(
     summary: dict[str, Any] = {
         "date": series.index[-1],
         "latest": series.iloc[-1],
+        "method": fit.model.method,
+        "tracking": fit.tracking.diagnostics() if fit.tracks else None,
         "rule": fit.model.rule,
         "bandwidths": fit.bandwidths,
         "regressions": fit.convergence,
@@ -130,6 +148,8 @@ def report(
         "event_studies": {},
     }
     attachments = {"survey_horizons.csv": fit.horizons.set_index("released")}
+    if published is not None:
+        summary["published"] = latest_published(published, series.index[-1])
     if quotes is not None and proxy is not None:
         intraday = fit.estimate(proxy.zeros(quotes)).dropna()
         attachments["intraday.csv"] = by_time(intraday.astype({"extrapolated": int}))
@@ -141,13 +161,15 @@ def report(
     return with_events(Report(page, series, summary, fit, attachments), studies, bootstrap)
 
 
-def _answer(series: pd.DataFrame) -> str:
+def _answer(fit: NaturalRateFit, series: pd.DataFrame) -> str:
     last = series.iloc[-1]
     band = f" ({_band(last, 'rstar')})" if "rstar_lower" in last else ""
+    evidence = "Surveys and yields" if fit.tracks else "Yields"
+    paper = f" The paper's regression, on yields alone, gives {last['rstar_paper']:z.2f}%."
     return (
         f"On {long_date(series.index[-1])} the natural rate r* is {last['rstar']:z.2f}%{band}. "
-        f"Yields imply that forecasters expect a short rate of {last['nominal']:z.2f}% and "
-        f"inflation of {last['inflation']:z.2f}%, five to ten years ahead."
+        f"{evidence} imply that forecasters expect a short rate of {last['nominal']:z.2f}% and "
+        f"inflation of {last['inflation']:z.2f}%, five to ten years ahead.{paper * fit.tracks}"
     )
 
 
@@ -155,12 +177,17 @@ def _band(row: pd.Series, name: str) -> str:
     return f"{LEVEL:.0%} band {row[f'{name}_lower']:z.2f} to {row[f'{name}_upper']:z.2f}"
 
 
-def _figures(fit: NaturalRateFit, last: pd.Series) -> list[KeyFigure]:
+def _figures(fit: NaturalRateFit, last: pd.Series, paper: pd.Series) -> list[KeyFigure]:
     figures = []
     for name, label in (("rstar", "Natural rate r*"), ("inflation", "Long-run inflation")):
         notes = [_band(last, name)] if f"{name}_lower" in last else []
         notes += [f"true value {last[f'{name}_true']:z.2f}"] if f"{name}_true" in last else []
         figures.append(KeyFigure(label, f"{last[name]:z.2f}%", "; ".join(notes)))
+    if fit.tracks:
+        note = _band(paper, "rstar") if "rstar_lower" in paper else ""
+        figures.insert(
+            1, KeyFigure("r* by the paper's regression", f"{paper['rstar']:z.2f}%", note)
+        )
     if np.isfinite(last.get("forward_5y5y", np.nan)):
         note = f"in a forward rate of {last['forward_5y5y']:z.2f}%"
         figures.append(KeyFigure("5y5y term premium", f"{last['term_premium_5y5y']:z.2f}%", note))
@@ -192,6 +219,8 @@ def _real_time(fit: NaturalRateFit, history: "RealTime") -> Section:
         f"Later data have moved r* by {revisions.abs().mean():.0f} basis points on average, and by "
         f"{revisions.abs().max():.0f} at most."
     )
+    if fit.tracks:
+        text += " Tracking uses only what was known on each date, so it has no hindsight to lose."
     if failures:
         text += f" {replace(history, failures=failures).note}"
     return Section(
@@ -206,7 +235,18 @@ def _published(fit: NaturalRateFit, published: pd.DataFrame) -> Section:
         "forecasters expect. The concepts differ, and so may the measure of inflation. None of "
         "these series enters the estimate."
     )
-    return Section("Other estimates", [text, charts.other_natural_rates(fit, published)])
+    table = latest_published(published, fit.curve.dates[-1]).rename(columns=str.capitalize)
+    note = "A two-sided estimate also uses data from after its date; a one-sided one does not."
+    latest = Table("Their latest values, percent", table.rename(columns={"Rstar": "r*"}), 2, note)
+    return Section("Other estimates", [text, charts.other_natural_rates(fit, published), latest])
+
+
+def _tracking(fit: NaturalRateFit) -> Section:
+    table = fit.tracking.diagnostics().astype(object).rename(index=LABELS, columns=_TRACKING).T
+    note = "Each survey is foreseen from earlier surveys and the yields of its day."
+    return Section(
+        "How well it foresees the next survey", [Table("Tracking the surveys", table, 2, note)]
+    )
 
 
 def _nonlinearity(fit: NaturalRateFit) -> Section:
@@ -216,7 +256,7 @@ def _nonlinearity(fit: NaturalRateFit) -> Section:
     blocks: list[Block] = [Table("Fit to the surveys", table, 2, note)]
     if fit.model.rule != "linear":
         blocks.append(charts.linear_natural_rate(fit))
-    return Section("How well yields explain the surveys", blocks)
+    return Section("The paper's regression: how well yields alone explain the surveys", blocks)
 
 
 def _changes(fit: NaturalRateFit) -> Section:
@@ -228,6 +268,7 @@ def _changes(fit: NaturalRateFit) -> Section:
         f"of those in inflation are within 2 basis points{forward}. The largest change in r* is "
         f"{sizes['rstar'].max():.0f} basis points, on {long_date(sizes['rstar'].idxmax())}."
     )
+    text += " The large steps come on the days of surveys." * fit.tracks
     return Section("How fast it moves", [text, charts.natural_rate_changes(fit)])
 
 
@@ -249,11 +290,12 @@ def _affine(comparison: "AffineComparison") -> Section:
 def _method(fit: NaturalRateFit, draws: int) -> list[Block]:
     maturities = ", ".join(map(maturity_label, fit.model.maturities))
     blocks: list[Block] = [
-        "The method is that of Aronovich and Meldrum (2021). Each long-range survey is turned into "
-        "an expected average over years 5 to 10, for the 3-month yield and for inflation. Each is "
-        f"regressed on that day's zero-coupon yields ({maturities}) by local linear regression, on "
-        f"data to {long_date(fit.estimate_end)}. r* is the difference of the fitted values. Far "
-        "from every survey the bandwidths widen, up to a linear regression.",
+        "Each long-range survey is turned into an expected average over years 5 to 10, for the "
+        "3-month yield and for inflation. r* is the difference of the two expectations.",
+        f"The paper's regression is that of Aronovich and Meldrum (2021). Each survey is regressed "
+        f"on that day's zero-coupon yields ({maturities}) by local linear regression, on data to "
+        f"{long_date(fit.estimate_end)}. Far from every survey the bandwidths widen, up to a "
+        "linear regression.",
         Table(
             "Bandwidths, percentage points of yield",
             fit.bandwidths.rename(index=LABELS).replace(np.inf, "linear"),
@@ -263,8 +305,18 @@ def _method(fit: NaturalRateFit, draws: int) -> list[Block]:
     ]
     if draws:
         blocks.append(
-            f"The {LEVEL:.0%} bands come from {draws:,} draws of a residual bootstrap that keeps "
+            f"Its {LEVEL:.0%} bands come from {draws:,} draws of a residual bootstrap that keeps "
             "the persistence of survey errors and applies the bandwidth rule again in each draw. "
             "They assume that yields hold all that forecasters know, and that surveys are unbiased."
+        )
+    if fit.tracks:
+        blocks.insert(
+            1,
+            "Each expectation is tracked by a Kalman filter: a level that drifts, plus slopes on "
+            f"the day's yields ({maturities}) and on the longest yield's moving average (half-life "
+            f"{TREND_YEARS:g} years). A survey measures it with noise. The filter is run for many "
+            "sizes of drift, noise and slopes, and the runs are weighted by how well each has "
+            f"foreseen the surveys so far. The {LEVEL:.0%} bands count all that uncertainty, and "
+            "widen as the last survey ages. They are for what forecasters expect, right or wrong.",
         )
     return blocks

@@ -1,0 +1,217 @@
+"""An expectation that follows its surveys: a regression on yields whose constant drifts.
+
+Survey j is taken at time t_j, when the yields are x_j and the long yield's trend is m_j:
+
+    s_j = level(t_j) + b'x_j + c m_j + noise          level is a random walk
+
+The level and the slopes are the state of a Kalman filter. Three scales remain: of the walk, of the
+noise and of the slopes b. A few dozen surveys cannot pin them down, so the filter runs on a grid of
+them, and the runs are averaged by how well each has predicted the surveys so far (the dynamic
+model averaging of Raftery, Kárný and Ettler 2010). Nothing is searched for, and the estimate after
+each survey rests on that survey and earlier ones alone.
+"""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.arrays import Array
+from riskpremia.data.curve import Curve
+from riskpremia.errors import EstimationError
+from riskpremia.estimation.bands import normal_band, with_band
+from riskpremia.immutable import Immutable
+from riskpremia.rstar.horizons import VARIABLES, with_yields
+from riskpremia.statespace.filtering import run_filter
+from riskpremia.statespace.system import Observations, System
+
+TREND_YEARS = 3.0  # half-life of the moving average that is the long yield's trend
+_TREND_SLOPE_SD = 0.5  # a lasting move in yields may pass into expectations in full, or not at all
+_LEVEL_SD = 100.0  # before the first survey
+_MEMORY = 0.9  # what is left after a year of a survey's say in the weights
+STALE_YEARS = 1.5  # after the last survey, from which an estimate counts as extrapolated
+_YEAR = pd.Timedelta(days=365.25)
+
+_SDS = np.geomspace(0.02, 2, 8)  # percentage points
+GRID = pd.DataFrame(
+    itertools.product(_SDS, _SDS, [0.01, 0.04, 0.16, 0.64]),
+    columns=["walk_sd", "noise_sd", "slope_sd"],
+)
+"""The scales, all equally likely before any survey. The walk's is over one year."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tracker(Immutable):
+    """What is known of one expectation after each of its surveys.
+
+    Attributes
+    ----------
+    rounds
+        A row per survey: when it was `released`, the `date` it was taken, and its answer, `5y5y`.
+    regressors
+        The yields and the trend on each survey's date.
+    means, covariances
+        Of the level and the slopes, (surveys, states) and (surveys, states, states).
+    weights
+        Of the rows of `GRID`, (surveys, rows).
+    """
+
+    rounds: pd.DataFrame
+    regressors: Array
+    means: Array
+    covariances: Array
+    weights: Array
+
+    @classmethod
+    def fit(cls, rounds: pd.DataFrame, regressors: Array, estimate_end: pd.Timestamp) -> Self:
+        """Filter the surveys. Those released after `estimate_end` leave the weights as they are."""
+        gaps = (rounds["date"].diff() / _YEAR).fillna(0).to_numpy()
+        months = np.cumsum(np.maximum(np.round(12 * gaps), 1), dtype=np.int64) - 1
+        logliks, means, covariances = _filter(months, _loadings(regressors, regressors[0]), rounds)
+
+        scores, weights = np.zeros(len(GRID)), np.empty_like(logliks)
+        for survey, counts in enumerate(rounds["released"] <= estimate_end):
+            if counts:
+                scores = _MEMORY ** gaps[survey] * scores + logliks[survey]
+            weights[survey] = np.exp(scores - scores.max())
+        weights /= weights.sum(axis=1, keepdims=True)
+
+        mean = np.einsum("sg,sgi->si", weights, means)
+        apart = means - mean[:, None]
+        covariance = np.einsum("sg,sgij->sij", weights, covariances)
+        covariance += np.einsum("sg,sgi,sgj->sij", weights, apart, apart)
+        return cls(rounds, regressors, mean, covariance, weights)
+
+    def latest(self, dates: pd.DatetimeIndex) -> np.ndarray:
+        """The last survey released by each date. Dates before the first survey borrow that one."""
+        return np.maximum(self.rounds["released"].searchsorted(dates, side="right") - 1, 0)
+
+    def mean(self, surveys: np.ndarray, regressors: Array) -> Array:
+        """The expectation at each row of `regressors`, as known after the survey of that row."""
+        return np.einsum("ti,ti->t", _loadings(regressors, self.regressors[0]), self.means[surveys])
+
+    def variance(self, surveys: np.ndarray, regressors: Array, dates: pd.DatetimeIndex) -> Array:
+        """The variance of the error in `mean`: the state's, plus the level's walk since then."""
+        z = _loadings(regressors, self.regressors[0])
+        years = np.abs((dates - self.rounds["date"].to_numpy()[surveys]) / _YEAR).to_numpy()
+        walk = self.weights @ GRID["walk_sd"].to_numpy() ** 2
+        return np.einsum("ti,tij,tj->t", z, self.covariances[surveys], z) + years * walk[surveys]
+
+    def extrapolated(self, dates: pd.DatetimeIndex) -> np.ndarray:
+        """Whether each date comes before the first survey, or long after the latest."""
+        years = (dates - self.rounds["released"].to_numpy()[self.latest(dates)]) / _YEAR
+        return (years < 0) | (years > STALE_YEARS)
+
+    def forecasts(self) -> pd.DataFrame:
+        """Each survey but the first, beside its forecast from earlier ones and its own yields."""
+        dates, before = pd.DatetimeIndex(self.rounds["date"][1:]), np.arange(len(self.rounds) - 1)
+        answers, regressors = self.rounds["5y5y"].to_numpy(), self.regressors[1:]
+        noise = self.weights[before] @ GRID["noise_sd"].to_numpy() ** 2
+        columns = {
+            "survey": answers[1:],
+            "forecast": self.mean(before, regressors),
+            "sd": np.sqrt(self.variance(before, regressors, dates) + noise),
+            "previous_survey": answers[:-1],
+        }
+        return pd.DataFrame(columns, dates)
+
+
+@dataclass(frozen=True, eq=False)
+class Tracking(Immutable):
+    """The `trackers` of "nominal" and "inflation", and the long yield's `trend` by date."""
+
+    trackers: Mapping[str, Tracker]
+    trend: pd.Series
+
+    @classmethod
+    def fit(cls, curve: Curve, horizons: pd.DataFrame, estimate_end: pd.Timestamp) -> Self:
+        """Follow the surveys of `horizons`, with every maturity of `curve` as a regressor."""
+        trend = curve.yields.iloc[:, -1].ewm(halflife=TREND_YEARS * _YEAR, times=curve.dates).mean()
+        trackers = {}
+        for name, variable in VARIABLES.items():
+            rounds, yields = with_yields(horizons.sort_values("released"), variable, curve)
+            if rounds.empty:
+                raise EstimationError("The data end before the first survey. Give a later `end`.")
+            regressors = np.column_stack([yields, trend.asof(pd.DatetimeIndex(rounds["date"]))])
+            trackers[name] = Tracker.fit(rounds, regressors, estimate_end)
+        return cls(trackers, trend)
+
+    def estimates(self, yields: pd.DataFrame) -> pd.DataFrame:
+        """`rstar`, `nominal`, `inflation` and `extrapolated` at each row of the regressors."""
+        dates, regressors = self._placed(yields)
+        nominal, inflation = (t.mean(t.latest(dates), regressors) for t in self.trackers.values())
+        unbacked = np.logical_or(*(t.extrapolated(dates) for t in self.trackers.values()))
+        columns = {"rstar": nominal - inflation, "nominal": nominal, "inflation": inflation}
+        return pd.DataFrame(columns | {"extrapolated": unbacked}, yields.index)
+
+    def bands(self, yields: pd.DataFrame, level: float) -> pd.DataFrame:
+        """`estimates` with their limits. The two surveys' errors are taken to be independent."""
+        (dates, regressors), estimates = self._placed(yields), self.estimates(yields)
+        parts = {
+            n: t.variance(t.latest(dates), regressors, dates) for n, t in self.trackers.items()
+        }
+        columns = [
+            with_band(estimates[name], normal_band(estimates[name], np.sqrt(variance), level))
+            for name, variance in {"rstar": sum(parts.values()), **parts}.items()
+        ]
+        return pd.concat([*columns, estimates["extrapolated"]], axis=1)
+
+    def diagnostics(self) -> pd.DataFrame:
+        """By expectation, how well each next survey was foreseen, and the latest coefficients."""
+        rows = {}
+        for name, tracker in self.trackers.items():
+            scales = tracker.weights[-1] @ GRID[["walk_sd", "noise_sd"]]
+            slopes = {"slope_on_yields": tracker.means[-1, 1:-1].sum()}
+            slopes["slope_on_trend"] = tracker.means[-1, -1]
+            rows[name] = accuracy(tracker.forecasts()) | slopes | scales.to_dict()
+        return pd.DataFrame.from_dict(rows, orient="index")
+
+    def _placed(self, yields: pd.DataFrame) -> tuple[pd.DatetimeIndex, Array]:
+        """Each row's date, the last of the curve if it has none, and its yields with the trend."""
+        known, dates = self.trend.index, yields.index
+        dated = isinstance(dates, pd.DatetimeIndex)
+        dates = dates.tz_localize(None).normalize() if dated else known[-1:].repeat(len(dates))
+        trend = self.trend.to_numpy()[np.maximum(known.searchsorted(dates, side="right") - 1, 0)]
+        return dates, np.column_stack([yields.to_numpy(float), trend])
+
+
+def accuracy(forecasts: pd.DataFrame) -> dict[str, float]:
+    """Of `Tracker.forecasts`: their RMSE, the previous survey's, and their bands' coverage."""
+    survey = forecasts["survey"]
+    return {
+        "forecasts": len(survey),
+        "rmse": ((survey - forecasts["forecast"]) ** 2).mean() ** 0.5,
+        "previous_survey_rmse": ((survey - forecasts["previous_survey"]) ** 2).mean() ** 0.5,
+        "coverage": survey.between(*normal_band(forecasts["forecast"], forecasts["sd"])).mean(),
+    }
+
+
+def _loadings(regressors: Array, origin: Array) -> Array:
+    return np.column_stack([np.ones(len(regressors)), regressors - origin])
+
+
+def _filter(months: np.ndarray, loadings: Array, rounds: pd.DataFrame) -> tuple[Array, ...]:
+    """By survey and row of `GRID`: its log density, and the state's mean and covariance."""
+    (n, k), answers = loadings.shape, rounds["5y5y"].to_numpy()
+    observations = Observations.from_cells(months, np.arange(n), answers, months[-1] + 1)
+    logliks, means, covariances = (np.empty((n, len(GRID), *[k] * axes)) for axes in range(3))
+    identity, zeros, no_intercepts = np.eye(k), np.zeros(k), np.zeros(n)
+    level, loadings = np.diag(identity[0]), np.ascontiguousarray(loadings)
+    for row, (walk, noise, slope) in enumerate(GRID.to_numpy() ** 2):
+        system = System(
+            transition=identity,
+            drift=zeros,
+            shock_covariance=level * walk / 12,
+            loadings=loadings,
+            intercepts=no_intercepts,
+            variances=no_intercepts + noise,
+            initial_mean=zeros,
+            initial_covariance=identity * [_LEVEL_SD**2, *[slope] * (k - 2), _TREND_SLOPE_SD**2],
+        )
+        trace = run_filter(system, observations)[1]
+        logliks[:, row], means[:, row] = trace.terms[months], trace.means[months]
+        covariances[:, row] = trace.covariances[trace.source[months]]
+    return logliks, means, covariances
