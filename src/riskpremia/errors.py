@@ -51,6 +51,14 @@ class CellError(DataError):
         self.position, self.problem = position, problem
 
 
+class NoDatesError(DataError):
+    """The data have no date in the range that was asked for."""
+
+
+class OutlierError(DataError):
+    """A value is far out of line, where a slip cannot be told from news."""
+
+
 class UnitsError(DataError):
     """The rates cannot be in the units that were declared or assumed."""
 

@@ -27,3 +27,19 @@ def assert_same(curve, frame, tolerance=1e-10):
     assert curve.dates.tolist() == frame.index.tolist()
     assert curve.maturities.tolist() == YEARS
     np.testing.assert_allclose(curve.values, frame.to_numpy(dtype=float), atol=tolerance, rtol=0)
+
+
+def forecasts(rounds=20, level=4.0):
+    """Quarterly rounds of three forecasts of the short rate, like `Surveys.rows`."""
+    rng = np.random.default_rng(0)
+    dates = pd.date_range("2001-02-15", periods=rounds, freq=pd.DateOffset(months=3))
+    wander = np.cumsum(rng.normal(0, 0.1, (rounds, 1)), axis=0) * [1, 0.8, 0.3]
+    columns = {
+        "date": dates.repeat(3),
+        "variable": "short_rate",
+        "start": [0.25, 1, 0] * rounds,
+        "end": [0.5, 1.25, 10] * rounds,
+        "value": (level + wander + [0, 0.2, 0.5]).round(3).ravel(),
+        "series": ["near", "next", "long"] * rounds,
+    }
+    return pd.DataFrame(columns)

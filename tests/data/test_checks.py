@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import riskpremia as rp
-from tests.data.made import LABELS, assert_same, save, yields
+from tests.data.made import assert_same, save, yields
 
 
 @pytest.mark.parametrize(("units", "scale"), [("percent", 1), ("decimal", 0.01), ("bp", 100)])
@@ -40,40 +38,28 @@ def test_wrongly_declared_units_are_refused(units, scale):
         rp.Curve(yields() * scale, units=units)
 
 
-@given(st.integers(0, 39), st.sampled_from(LABELS), st.sampled_from([-1.7, 0.3, 4, 12]))
-def test_one_cell_100_times_too_large_is_named(row, column, level):
-    frame = yields(level=level)
-    frame.loc[frame.index[row], column] *= 100
-    with pytest.raises(rp.DataError, match=f"row {row + 1}, column '{column}'"):
-        rp.Curve(frame)
-
-
 @pytest.mark.parametrize(
     ("rows", "columns", "factor", "message"),
     [
-        (slice(7, 8), slice(2, 3), 0.01, "row 9, column '2y'"),
-        (slice(7, 8), slice(None), 0, "row 9, column '3m'"),
-        (slice(7, 10), slice(4, 5), 100, "row 9, column '10y'"),
-        (slice(20, None), slice(None), 0.01, "row 22.*hundredfold"),
+        (slice(20, None), slice(None), 0.01, "row 22.*changes in scale"),
+        (slice(20, None), slice(None), 10, "row 22.*changes in scale"),
         (slice(None), slice(1, 2), 0.01, "column '1y'.*100 times smaller"),
         (slice(20, None), slice(3, 4), 0.01, "row 22, column '5y'"),
-        (slice(7, 8), slice(3, 4), -1, "row 9, column '5y'"),
-        (slice(0, 9), slice(4, 5), 0, "row 2, column '10y'"),
-        (slice(7, 10), slice(None), 0, "row 9, column '3m'"),
+        (slice(0, 9), slice(4, 5), 0, "row 11, column '10y'.*from 0 to"),
     ],
 )
-def test_other_slips_of_scale(tmp_path, rows, columns, factor, message):
+def test_units_that_change_within_a_file_are_refused(tmp_path, rows, columns, factor, message):
     frame = yields()
     frame.iloc[rows, columns] *= factor
     with pytest.raises(rp.DataError, match=message):
-        rp.read_curve(save(tmp_path, frame))
+        rp.read_curve(save(tmp_path, frame), units="percent" if factor > 1 else None)
 
 
-def test_a_slip_in_a_file_of_decimals_is_named(tmp_path):
-    frame = yields() / 100
-    frame.iloc[3, 1] *= 100
-    with pytest.raises(rp.DataError, match="row 5, column '1y'"):
-        rp.read_curve(save(tmp_path, frame), units="decimal")
+def test_years_near_zero_show_their_units_beside_the_others():
+    frame = yields(80).mul(np.geomspace(1, 0.005, 80), axis=0)
+    with pytest.raises(rp.DataError, match="look like decimals"):
+        rp.Curve(frame["2007":])
+    assert_same(rp.Curve(frame, start=2007), frame["2007":])
 
 
 def test_steep_or_once_extreme_decimals_are_refused():
@@ -82,10 +68,3 @@ def test_steep_or_once_extreme_decimals_are_refused():
     for frame in (crisis, yields(level=12) + np.array([0, 2, 4, 6, 8])):
         with pytest.raises(rp.DataError, match="--units decimal"):
             rp.Curve(frame / 100)
-
-
-def test_a_crisis_is_no_slip():
-    frame = yields(level=1.5)
-    frame.iloc[20:, :2] = np.array([0.02, 0.1])
-    frame.iloc[30, 0] = 0.35
-    assert_same(rp.Curve(frame), frame)

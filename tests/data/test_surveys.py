@@ -70,7 +70,6 @@ def test_windows(when, column, expected):
         ("short_rate,12,,2", "months, quarters or years"),
         ("short_rate,4,,2", "months, quarters or years"),
         ("short_rate,1y,,1.8", "rows 7 and 9"),
-        ("short_rate,2y,,180", "row 9, column 'value'"),
     ],
 )
 def test_bad_rows_are_named(tmp_path, row, message):

@@ -57,6 +57,14 @@ Maturities = Annotated[
     str | None,
     Option("--maturities", metavar="LIST", help="Use these: 3m,1y,5y,10y.", rich_help_panel=DATA),
 ]
+KeepOutliers = Annotated[
+    bool,
+    Option(
+        "--keep-outliers",
+        help="Use even the values that the dates and maturities around them contradict.",
+        rich_help_panel=DATA,
+    ),
+]
 Units = Annotated[choices.Units | None, _reading("--units", "Of the yields, if not percent.")]
 Quote = Annotated[choices.Quote | None, _reading("--quote", "Par yields are made zeros.")]
 Compounding = Annotated[
@@ -99,6 +107,7 @@ class CurveInputs:
     files: Yields = None
     data: Data = None
     maturities: Maturities = None
+    keep_outliers: KeepOutliers = False
     units: Units = None
     quote: Quote = None
     compounding: Compounding = None
@@ -135,10 +144,12 @@ class CurveInputs:
                 raise OptionError(f"For the US publishers' files, give --data {self.files[0]}.")
             options = {name: getattr(self, name) for name in _FOR_FILES}
             options["columns"] = _parse_columns(self.columns)
-            return read_curve(self.files, maturities=self.years, **options).between(start, end)
+            options |= {"start": start, "end": end, "keep_outliers": self.keep_outliers}
+            return read_curve(self.files, maturities=self.years, **options)
         self._refuse_reading_options()
         first = official.pop("us_start", us.DEFAULT_START)
         official |= {"maturities": self.years} if self.years else {}
+        official["keep_outliers"] = self.keep_outliers
         return us.curve(self.data, start=start or first, end=end, **official)
 
     def refuse_with_sample(self) -> None:
@@ -155,7 +166,7 @@ class CurveInputs:
             )
 
 
-_FOR_FILES = [field.name for field in fields(CurveInputs)][3:]
+_FOR_FILES = [field.name for field in fields(CurveInputs)][4:]
 
 
 @dataclass(frozen=True)
@@ -182,20 +193,25 @@ class SurveyInputs(CurveInputs):
 
         series = tuple(spf_series or spf.DEFAULT_SERIES)
         if not self.survey_files:
-            return None if self.files else us.surveys(self.data, series=series).between(None, end)
+            if self.files:
+                return None
+            official = us.surveys(self.data, series=series, keep_outliers=self.keep_outliers)
+            return official.between(None, end)
         read = functools.partial(
             read_surveys,
             self.survey_files,
             compounding=self.survey_compounding,
             date_order=self.date_order,
             spf_series=series,
+            end=end,
+            keep_outliers=self.keep_outliers,
         )
         try:
-            return read(units=self.survey_units).between(None, end)
+            return read(units=self.survey_units)
         except UnitsError:  # surveys that are not in percent share the yields' units
             if self.survey_units or not self.units:
                 raise
-            return read(units=self.units).between(None, end)
+            return read(units=self.units)
 
 
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:

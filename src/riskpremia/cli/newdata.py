@@ -1,15 +1,16 @@
 """How `riskpremia update` reads new yields and surveys: as the saved model's own were read."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, get_args
 
 from riskpremia.cli.inputs import SurveyInputs
 from riskpremia.data.choices import Compounding
 from riskpremia.data.curve import Curve
-from riskpremia.data.dates import span
 from riskpremia.data.sources.recipes import read_again
+from riskpremia.data.splicing import extend_curve, extend_surveys
 from riskpremia.data.surveys import Surveys
-from riskpremia.errors import DataError, OptionError
+from riskpremia.errors import DataError, NoDatesError, OptionError, OutlierError
 
 
 def on_new_yields(fit: Any, inputs: SurveyInputs, end: str | None) -> Any:
@@ -17,24 +18,45 @@ def on_new_yields(fit: Any, inputs: SurveyInputs, end: str | None) -> Any:
     held = fit.datasets
     if "surveys" not in held and inputs.survey_files:
         raise OptionError("This model reads no surveys. Leave out --surveys.")
-    curve = new_curve(held["curve"], inputs)
-    if curve.dates[0] > span(None, end)[1]:  # all that is new lies beyond the end
-        curve = held["curve"]
-    surveys = new_surveys(held["surveys"], inputs, end) if "surveys" in held else None
-    return fit.continued({"curve": curve.between(None, end), "surveys": surveys})
+    try:
+        curve = _guarded(held["curve"], new_curve, extend_curve, inputs, end)
+    except NoDatesError:  # all that is new lies beyond the end
+        curve = held["curve"].between(None, end)
+    surveys = None
+    if "surveys" in held:
+        surveys = _guarded(held["surveys"], new_surveys, extend_surveys, inputs, end)
+    return fit.continued({"curve": curve, "surveys": surveys})
 
 
-def new_curve(held: Curve, inputs: SurveyInputs) -> Curve:
+def _guarded(
+    held: Any, read: Callable, extend: Callable, inputs: SurveyInputs, end: str | None
+) -> Any:
+    """What is doubtful in a file alone may fit the model's history, or be part of it already."""
+    try:
+        new = read(held, inputs, end)
+    except OutlierError as doubt:
+        new = read(held, replace(inputs, keep_outliers=True), end)
+        new = new.with_source(replace(new.source, outliers_kept=False))
+        try:
+            extend(held, new)
+        except DataError:
+            raise doubt from None
+    if new is None:
+        return None
+    return new.with_source(replace(new.source, outliers_kept=inputs.keep_outliers))
+
+
+def new_curve(held: Curve, inputs: SurveyInputs, end: str | None) -> Curve:
     """The user's files, or else today's version of an official curve."""
     if inputs.files:
-        return _own_curve(held, inputs)
+        return _own_curve(held, inputs, end)
     if held.source.recipe is None:
         if inputs.survey_files:  # a new round, on a day without new yields
-            return held
+            return held.between(None, end)
         raise OptionError(
             "This model was estimated on your own yields. Name the new file after the model."
         )
-    return read_again(held.source, inputs.data)
+    return read_again(held.source, inputs.data, inputs.keep_outliers).between(None, end)
 
 
 def new_surveys(held: Surveys, inputs: SurveyInputs, end: str | None) -> Surveys | None:
@@ -43,23 +65,25 @@ def new_surveys(held: Surveys, inputs: SurveyInputs, end: str | None) -> Surveys
         return inputs.surveys(end, held.series)
     if held.source.recipe is None or (inputs.files and not inputs.data):
         return None
-    return read_again(held.source, inputs.data).between(None, end)
+    return read_again(held.source, inputs.data, inputs.keep_outliers).between(None, end)
 
 
-def _own_curve(held: Curve, inputs: SurveyInputs) -> Curve:
+def _own_curve(held: Curve, inputs: SurveyInputs, end: str | None) -> Curve:
     """Read new files as the model's were read, except where they or the user say otherwise."""
     was = held.source
     if was.units != "percent" and not inputs.units:
         inputs = replace(inputs, units=was.units)  # type: ignore[arg-type]
     if was.quote == "Svensson parameters":
         inputs = replace(inputs, maturities=",".join(f"{m:.8f}y" for m in held.maturities))
-    curve = inputs.curve()
+    curve = inputs.curve(None, end)
     if (curve.source.quote, curve.source.compounding) == (was.quote, was.compounding):
         return curve
     if curve.source.name in (was.name, "Yields from file"):  # no other publisher is recognised
         quote = inputs.quote or ("par" if was.quote == "par" else None)
         known = next((word for word in get_args(Compounding) if word == was.compounding), None)
-        curve = replace(inputs, quote=quote, compounding=inputs.compounding or known).curve()
+        curve = replace(inputs, quote=quote, compounding=inputs.compounding or known).curve(
+            None, end
+        )
     if ("par" in curve.source.quote.split()) != ("par" in was.quote.split()):
         raise DataError(
             f"The new yields are quoted as {curve.source.quote}, and the model's as {was.quote}, "

@@ -17,7 +17,7 @@ from riskpremia.errors import DataError, OptionError
 from riskpremia.folder import own_files
 from riskpremia.progress import listen
 from riskpremia.report.document import Report, export_formats
-from riskpremia.report.families import titled
+from riskpremia.report.families import naming_left_out, titled
 from riskpremia.report.moves import CHANGES
 from riskpremia.report.page import Page
 
@@ -45,6 +45,8 @@ def delivery(
     delivered: list[Report] = []
 
     def deliver(report: Report) -> None:
+        if "left_out" not in report.summary:
+            report = naming_left_out(report, *(report.fit.datasets.values() if report.fit else ()))
         cautions = [as_options(caution) for caution in report.page.cautions]
         report = titled(replace(report, page=replace(report.page, cautions=cautions)), title)
         _check_spares(read, folder, [*report.attachments, *(f"tables.{form}" for form in formats)])

@@ -1,4 +1,4 @@
-"""Refuse rates that cannot be what they seem: wrong units, or a slip in one cell."""
+"""Refuse rates that cannot be what they seem, because they are in other units."""
 
 from collections.abc import Callable
 
@@ -7,24 +7,21 @@ import pandas as pd
 
 from riskpremia.arrays import Array
 from riskpremia.data.conventions import PERCENT_PER_UNIT
+from riskpremia.data.outliers import HIGHEST, LOWEST
+from riskpremia.data.screening import Place
 from riskpremia.errors import DataError, UnitsError
 
-Place = Callable[[int, int], str]  # where the user finds the cell at (row, column)
 
-LOWEST, HIGHEST = -15.0, 150.0  # percent
-
-
-def yields_in_percent(rates: Array, units: str | None, name: str, place: Place) -> Array:
-    """Yields (dates, maturities) in percent, once they have passed every check."""
-    percent = rates if units in (None, "percent") else rates * PERCENT_PER_UNIT[str(units)]
-    stride = len(percent) // 1000 + 1
+def check_yield_units(percent: Array, units: str | None, name: str, place: Place) -> None:
+    """Refuse yields (dates, maturities) that are not in the `units` declared, or assumed."""
+    stride = len(percent) // 200 + 1
     sample = percent[::stride]
-    _check_units(sample, np.median(_rises(sample)), units, name, "--units")
+    some = sample[:, :: sample.shape[1] // 16 + 1]
+    if np.isnan(some).all():
+        some = percent
+    _check_units(some, np.median(_rises(sample)), units, name, "--units")
     if units is None:
         _check_series_agree(sample, lambda row, column: place(stride * row, column))
-    _check_cells(rates, percent, place)
-    _check_dates_agree(percent, place)
-    return percent
 
 
 def forecasts_in_percent(
@@ -33,27 +30,25 @@ def forecasts_in_percent(
     """The `value` of survey rows in percent, once checked. `place` takes a row's label."""
     percent = rows["value"] * PERCENT_PER_UNIT[units or "percent"]
     for _, values in percent.groupby(rows["variable"]):
-        _check_units(values.to_numpy(), np.ptp(values) / 6, units, name, "--survey-units")
+        spread = np.ptp(np.quantile(values, [0.02, 0.98], method="nearest"))
+        _check_units(values.to_numpy(), spread / 6, units, name, "--survey-units")
     rows = rows.assign(percent=percent).sort_values("date")
-    for _, series in rows.groupby("series"):
-        _check_forecasts(series, rows if units is None else None, place)
+    for _, series in rows.groupby("series") if units is None else ():
+        _check_forecasts(series, rows, place)
     return percent
 
 
 def _check_forecasts(
-    series: pd.DataFrame, others: pd.DataFrame | None, place: Callable[[int], str]
+    series: pd.DataFrame, others: pd.DataFrame, place: Callable[[int], str]
 ) -> None:
-    """One series' slips and, given the `others`, whether it is in their units throughout."""
+    """Whether one series is in the units of the `others` throughout."""
 
     def cell(row: int, _: int) -> str:
         return place(series.index[row])
 
     percent, first = series[["percent"]].to_numpy(), series.iloc[0]
-    _check_cells(series[["value"]].to_numpy(), percent, cell)
-    if others is None:
-        return
-    if first["variable"] == "short_rate":  # expected inflation may really fall a hundredfold
-        _check_dates_agree(percent, cell)
+    if first["variable"] != "inflation":  # expected inflation may really fall a hundredfold
+        _check_rounds_agree(percent[:, 0], lambda row: cell(row, 0))
     alike = (others["variable"] == first["variable"]) & others["date"].isin(series["date"])
     nearer = others["percent"][alike & (others["end"] < series["end"].min())].median()
     if len(series) > 2 and nearer > max(1, 20 * np.abs(percent).max()):
@@ -70,7 +65,10 @@ def _check_units(percent: Array, rise: float, units: str | None, name: str, opti
     over 0.06. In decimals those would be a rate of -2% and a slope of 6 points. High rates can be
     that steep, so the rise must also match the lower rates, up to 0.15.
     """
-    low, lower, upper, high = np.nanquantile(percent, [0.02, 0.25, 0.75, 0.98], method="nearest")
+    seen = np.sort(percent[~np.isnan(percent)])
+    low, lower, upper, high = seen[
+        np.rint(np.array([0.02, 0.25, 0.75, 0.98]) * (len(seen) - 1)).astype(int)
+    ]
     size = f"{name}: the rates, mostly from {low:.3g} to {high:.3g}"
     small = upper < 1 and high < HIGHEST / 100 and low > -0.02
     if units is None and small and rise < np.clip(lower, 0.06, 0.15):
@@ -97,7 +95,12 @@ def _rises(rates: Array) -> Array:
 
 def _check_series_agree(sample: Array, place: Place) -> None:
     """One series in decimals beside others in percent."""
-    for left in range(sample.shape[1] - 1):
+    size, seen = np.fmax(np.abs(sample), 0), ~np.isnan(sample)
+    lefts, rights = (
+        (size[:, :-1] * seen[:, 1:]).sum(axis=0),
+        (size[:, 1:] * seen[:, :-1]).sum(axis=0),
+    )
+    for left in np.flatnonzero(np.maximum(lefts, rights) > 20 * np.minimum(lefts, rights)).tolist():
         both = np.flatnonzero(~np.isnan(sample[:, left : left + 2]).any(axis=1))
         for small, large in ((left, left + 1), (left + 1, left)):
             a, b = sample[both, small], sample[both, large]
@@ -111,55 +114,15 @@ def _check_series_agree(sample: Array, place: Place) -> None:
                 )
 
 
-def _check_cells(rates: Array, percent: Array, place: Place) -> None:
-    """A cell far out of line with the dates around it and with the series beside it."""
-    found = [
-        (row, column)
-        for column in range(percent.shape[1])
-        for row in _slips(percent, column)[:1].tolist()
-    ]
-    if found:
-        row, column = min(found)
-        raise DataError(
-            f"{place(row, column)}: {rates[row, column]:g} is far out of line with the rates "
-            "around it. Correct it, or leave the cell empty."
-        )
-
-
-def _slips(percent: Array, column: int) -> np.ndarray:
-    """The rows at which one series has a slip."""
-    rows = np.flatnonzero(~np.isnan(percent[:, column]))
-    values = percent[rows, column]
-    size = np.abs(values)
-    padded = np.r_[np.nan, size, np.nan]
-    most, least = np.fmax(padded[:-2], padded[2:]), np.minimum(padded[:-2], padded[2:])
-    # The first and last dates have one neighbour (`least` is NaN), so need more evidence.
-    wrong = (values < LOWEST) | (values > HIGHEST) | ((least > 1.5) & (20 * size < least))
-    wrong |= (size > np.where(np.isnan(least), 15, 2)) & (size > 20 * most)
-    if percent.shape[1] > 1:  # zeros that stand for missing yields come in runs
-        wrong |= (size == 0) & (most > 1) & ((least == 0) | np.isnan(least))
-    if column:  # no curve falls from well above zero to nothing, and stays there or climbs back
-        around = np.fmin.reduce(percent[:, column - 1 : column + 2 : 2], axis=1)[rows]
-        wrong |= (percent[rows, column - 1] > 1.5) & (around > 1.5) & (20 * values < around)
-    # A smaller jump is a slip if the other series on that date do not share it.
-    jumps = (size > 0.9) & (size > 5 * most)
-    doubted = np.flatnonzero(jumps | (size > 20))
-    sides = [side for side in (column - 1, column + 1) if 0 <= side < percent.shape[1]]
-    beside = np.fmax.reduce(np.abs(percent[rows[doubted, None], sides]), axis=1, initial=np.nan)
-    wrong[doubted] |= size[doubted] > np.where(jumps[doubted], 3, 15) * beside
-    return rows[wrong]
-
-
-def _check_dates_agree(percent: Array, place: Place) -> None:
+def _check_rounds_agree(percent: Array, place: Callable[[int], str]) -> None:
     """Units that change part of the way through, as when two files were pasted together."""
-    size = np.abs(percent[:, :: percent.shape[1] // 16 + 1])
-    shared = ~np.isnan(size[1:] + size[:-1])
-    earlier, later = size[:-1].sum(axis=1, where=shared), size[1:].sum(axis=1, where=shared)
-    large, small = np.maximum(earlier, later), np.minimum(earlier, later)
-    jumps = np.flatnonzero((large > 50 * small) & (large > 0.5 * shared.sum(axis=1)) & (small > 0))
-    if jumps.size:
-        row = int(jumps[0]) + 1
-        raise DataError(
-            f"{place(row, int(np.isnan(percent[row]).argmin()))}: from the date before, the rates "
-            "change about a hundredfold. Put all rows in the same units."
-        )
+    if len(percent) < 6:
+        return
+    threes = np.lib.stride_tricks.sliding_window_view(np.abs(percent), 3)
+    least, most = threes.min(axis=1), threes.max(axis=1)
+    for large, small in ((least[:-3], most[3:]), (least[3:], most[:-3])):
+        if (jumps := (large > 40 * small) & (large > 0.5) & (small > 0)).any():
+            raise DataError(
+                f"{place(int(jumps.argmax()) + 3)}: from the date before, the rates change about "
+                "a hundredfold. Put all rows in the same units."
+            )

@@ -1,5 +1,6 @@
 """A history of zero-coupon yield curves, in the one convention that the models use."""
 
+import copy
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Self
@@ -13,14 +14,14 @@ from riskpremia.data.choices import Compounding, DateOrder, MaturityUnit, Quote,
 from riskpremia.data.dates import When, span
 from riskpremia.data.frames import typed_panel
 from riskpremia.data.frequency import PERIOD_NAMES, STEP, Frequency, infer_frequency, periods
-from riskpremia.data.maturities import in_years, maturity_label
-from riskpremia.data.panel import zero_panel
-from riskpremia.data.source import SIMULATED, Source
+from riskpremia.data.maturities import SAME_MATURITY, in_years, maturity_label
+from riskpremia.data.panel import EmptyCells, Panel, zero_panel
+from riskpremia.data.screening import Screening
+from riskpremia.data.source import SIMULATED, LeftOut, Source
 from riskpremia.data.zeros import interpolate_zeros
-from riskpremia.errors import DataError, OptionError
+from riskpremia.errors import DataError, NoDatesError, OptionError
 
 _WEDNESDAY = 2
-_SAME_MATURITY = 1e-3  # years
 
 
 class Curve:
@@ -44,6 +45,11 @@ class Curve:
         "years" or "months", for bare numbers that could be either.
     date_order
         "dmy", "mdy" or "ymd", for dates that could be read in several ways.
+    start, end
+        The first and last dates to keep. Nothing outside them is refused.
+    keep_outliers
+        Use every yield as it is. By default, one that the other maturities and the neighbouring
+        dates contradict is left out, and listed in `left_out`.
     source
         Where the data came from, for reports.
     """
@@ -53,6 +59,7 @@ class Curve:
     _values: Array
     _frequency: Frequency
     _source: Source
+    _empty_cells: EmptyCells = ()
 
     def __init__(
         self,
@@ -63,6 +70,9 @@ class Curve:
         compounding: Compounding | None = None,
         maturity_unit: MaturityUnit | None = None,
         date_order: DateOrder | None = None,
+        start: When = None,
+        end: When = None,
+        keep_outliers: bool = False,
         source: Source | None = None,
     ) -> None:
         check_choice("--units", units, Units)
@@ -78,8 +88,23 @@ class Curve:
 
             table = Table.from_frame(frame, date_order=date_order)
             panel = quoted_panel([table], Reading(units, quote, compounding, maturity_unit), source)
-        panel = zero_panel(panel, units)
-        self._set(panel.dates, panel.maturities, panel.values, panel.frequency, panel.source)
+        screening = Screening(start, end, keep_outliers=keep_outliers)
+        vars(self).update(vars(self.from_panel(panel, units, screening)))
+
+    @classmethod
+    def from_panel(cls, panel: Panel, units: str | None, screening: Screening) -> Self:
+        """The wanted part of some quoted yields, checked, screened and converted: for readers."""
+        panel = zero_panel(panel, units, screening)
+        curve = cls.from_arrays(
+            panel.dates,
+            panel.maturities,
+            panel.values,
+            frequency=panel.frequency,
+            source=panel.source,
+        )
+        curve._empty_cells = tuple((m, _frozen(days, days.dtype)) for m, days in panel.empty_cells)
+        curve = curve.between(screening.start, screening.end)
+        return curve if screening.maturities is None else curve.select(screening.maturities)
 
     @classmethod
     def from_arrays(
@@ -105,23 +130,13 @@ class Curve:
             Where the data came from, for reports.
         """
         curve = cls.__new__(cls)
-        curve._set(dates, maturities, yields, frequency, source)
-        return curve
-
-    def _set(
-        self,
-        dates: ArrayLike,
-        maturities: ArrayLike,
-        yields: ArrayLike,
-        frequency: Frequency | None,
-        source: Source | None,
-    ) -> None:
         days = _frozen(pd.DatetimeIndex(dates).to_numpy(), "datetime64[us]")
-        self._dates = pd.DatetimeIndex(days, name="date", copy=False)
-        self._maturities = _frozen(maturities)
-        self._values = _frozen(yields).reshape(len(self._dates), len(self._maturities))
-        self._frequency = frequency or infer_frequency(self._dates)
-        self._source = source or Source()
+        curve._dates = pd.DatetimeIndex(days, name="date", copy=False)
+        curve._maturities = _frozen(maturities)
+        curve._values = _frozen(yields).reshape(len(days), len(curve._maturities))
+        curve._frequency = frequency or infer_frequency(curve._dates)
+        curve._source = source or Source()
+        return curve
 
     @property
     def yields(self) -> pd.DataFrame:
@@ -152,6 +167,16 @@ class Curve:
     def source(self) -> Source:
         """Where the yields came from, and how they were read."""
         return self._source
+
+    @property
+    def left_out(self) -> tuple[LeftOut, ...]:
+        """Each yield, or whole date, that was read but is not used, with the reason."""
+        return self._source.left_out
+
+    @property
+    def empty_cells(self) -> EmptyCells:
+        """By maturity, the days whose cells were empty. In an update they remove stored yields."""
+        return self._empty_cells
 
     @property
     def step(self) -> float:
@@ -188,11 +213,11 @@ class Curve:
         rows = (self._dates >= first) & (self._dates <= last)
         if not rows.any():
             options = "--end or --estimate-end" if last < self._dates[0] else "--start"
-            raise DataError(
+            raise NoDatesError(
                 f"No yields lie in the dates asked for: the curve runs from {self._span()}. "
                 f"Change {options}."
             )
-        return self._rows(rows, self._frequency)
+        return self._rows(rows, self._frequency).with_source(self._source.between(first, last))
 
     def select(self, maturities: Iterable[str | float]) -> Self:
         """Only some maturities, and the dates on which any of them is seen.
@@ -203,25 +228,28 @@ class Curve:
             In years, or written like "3m".
         """
         wanted = np.array(in_years(maturities))
-        matches = np.abs(wanted[:, None] - self._maturities) < _SAME_MATURITY
+        matches = np.abs(wanted[:, None] - self._maturities) < SAME_MATURITY
         if absent := [maturity_label(years) for years in wanted[~matches.any(axis=1)]]:
             raise OptionError(
                 f"The curve has no maturity of {', '.join(absent)}. "
                 f"Choose --maturities from {self._maturity_list()}."
             )
         columns = matches.any(axis=0)
-        if columns.all() and self.is_complete:
+        if columns.all() and self.is_complete and not self.left_out:
             return self
         rows = ~np.isnan(self._values[:, columns]).all(axis=1)
         if not rows.any():
             raise DataError("Those maturities have no yields on these dates. Choose others.")
-        return self.from_arrays(
+        labels = {None, *map(maturity_label, self._maturities[columns])}
+        curve = self.from_arrays(
             self._dates[rows],
             self._maturities[columns],
             self._values[np.ix_(rows, columns)],
             frequency=self._frequency,
-            source=self._source,
+            source=self._source.about(lambda cell: cell.series in labels),
         )
+        curve._empty_cells = self._empty_cells
+        return curve
 
     def on_dates(self, kept: np.ndarray) -> Self:
         """Only some dates; the others become gaps.
@@ -282,6 +310,12 @@ class Curve:
             self._dates, self._maturities, yields, frequency=self._frequency, source=self._source
         )
 
+    def with_source(self, source: Source) -> Self:
+        """The same yields, with another account of where they came from."""
+        curve = copy.copy(self)
+        curve._source = source
+        return curve
+
     def simulated(self, yields: ArrayLike) -> Self:
         """As `with_yields`, but marked as simulated in every output."""
         return self.from_arrays(
@@ -301,6 +335,7 @@ class Curve:
             "Quote": source.quote,
             "Compounding": source.compounding,
             "Gaps": self._gaps(),
+            **source.left_out_lines(),
             "Notes": " ".join(source.notes),
         }
         return {label: text for label, text in lines.items() if text}
@@ -343,13 +378,15 @@ class Curve:
     def _rows(self, rows: np.ndarray, frequency: Frequency) -> Self:
         if frequency == self._frequency and rows.all():
             return self
-        return self.from_arrays(
+        curve = self.from_arrays(
             self._dates[rows],
             self._maturities,
             self._values[rows],
             frequency=frequency,
             source=self._source,
         )
+        curve._empty_cells = self._empty_cells
+        return curve
 
     def _gaps(self) -> str:
         lines, jumps = [], np.diff(self.steps) - 1

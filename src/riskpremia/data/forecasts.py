@@ -34,6 +34,7 @@ def checked_forecasts(
     rows["value"] = forecasts_in_percent(
         rows, units, name, lambda row: f"{name}, row {row}, column {column!r}"
     )
+    rows["place"] = [f"{name}, row {row}, column {column!r}" for row in rows.index]
     if compounding is not None:
         convert = rows["variable"].eq("short_rate") | (compounding != "discount")
         rows.loc[convert, "value"] = to_continuous(rows["value"][convert].to_numpy(), compounding)

@@ -13,7 +13,7 @@ from riskpremia.arrays import Array
 from riskpremia.data.forecasts import COLUMNS, window_faults
 from riskpremia.data.frequency import infer_frequency
 from riskpremia.data.maturities import LONGEST, bare_years, snapped
-from riskpremia.data.panel import Panel, calendar, usual_compounding
+from riskpremia.data.panel import EmptyCells, Panel, calendar, usual_compounding
 from riskpremia.data.source import Source
 
 FRAME = "The data frame"
@@ -41,10 +41,12 @@ def typed_panel(
         return None
     values = typed_numbers(frame)
     rows, columns = np.argsort(days, kind="stable"), np.argsort(maturities)
+    empty: EmptyCells = ()
     if not np.isfinite(values.sum()):
         seen = ~np.isnan(values)
         if np.isinf(values).any() or not seen.any():
             return None
+        empty = tuple((years, days[~has]) for years, has in zip(maturities, seen.T, strict=True))
         rows, columns = rows[seen[rows].any(axis=1)], columns[seen[:, columns].any(axis=0)]
     frequency = infer_frequency(pd.DatetimeIndex(days[rows]))
     dates, target, notes = calendar(days[rows], frequency, FRAME)
@@ -62,7 +64,9 @@ def typed_panel(
     quote, compounding = quote or "zero", compounding or usual_compounding(quote)
     source = replace(source, quote=quote, compounding=compounding).noting(*notes)
     conventions = [(quote, compounding)] * len(columns)
-    return Panel(FRAME, dates, frequency, maturities[columns], values, conventions, place, source)
+    return Panel(
+        FRAME, dates, frequency, maturities[columns], values, conventions, place, source, empty
+    )
 
 
 def typed_forecasts(frame: pd.DataFrame) -> pd.DataFrame | None:

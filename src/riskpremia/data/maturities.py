@@ -8,6 +8,7 @@ import numpy as np
 from riskpremia.errors import DataError, OptionError
 
 LONGEST = 150.0  # years
+SAME_MATURITY = 1e-3  # years
 
 _YEARS_PER = {
     r"y|yrs?|years?|j|jahre?|jaar|ans?|a.os?|ann[oi]|år|年": 1.0,

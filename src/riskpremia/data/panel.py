@@ -6,13 +6,17 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array, Indices
-from riskpremia.data.checks import Place, yields_in_percent
-from riskpremia.data.conventions import PAYMENTS_PER_YEAR, to_continuous
-from riskpremia.data.frequency import Frequency, periods, years_between
+from riskpremia.data.checks import check_yield_units
+from riskpremia.data.conventions import PAYMENTS_PER_YEAR, PERCENT_PER_UNIT, to_continuous
+from riskpremia.data.frequency import Frequency, infer_frequency, periods, years_between
 from riskpremia.data.maturities import maturity_label
+from riskpremia.data.outliers import WINDOW, find_outliers
+from riskpremia.data.screening import OVERRIDE, Place, Screening, left_out_yields, refuse_doubts
 from riskpremia.data.source import Source
 from riskpremia.data.zeros import bootstrap_par
-from riskpremia.errors import DataError
+from riskpremia.errors import DataError, OutlierError, UnitsError
+
+EmptyCells = tuple[tuple[float, np.ndarray], ...]  # maturities, each with days
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Panel:
         A row for each of `dates` and a column for each of `maturities`. Both ascend.
     conventions
         Each maturity's quote and compounding.
+    empty_cells
+        The cells that are there but hold nothing, unlike those that no file has.
     """
 
     name: str
@@ -37,14 +43,91 @@ class Panel:
     conventions: list[tuple[str, str]]
     place: Place
     source: Source
+    empty_cells: EmptyCells = ()
+
+    @classmethod
+    def of_zeros(cls, yields: pd.DataFrame, source: Source) -> "Panel":
+        """Continuously compounded zeros that a publisher's reader has put together."""
+        name, dates, years = ", ".join(source.files), pd.DatetimeIndex(yields.index), yields.columns
+
+        def place(row: int, column: int) -> str:
+            return f"{name}, column {maturity_label(years[column])} ({dates[row]:%Y-%m-%d})"
+
+        zeros = [("zero", "continuous")] * len(years)
+        frequency = infer_frequency(dates)
+        return cls(
+            name, dates, frequency, years.to_numpy(), yields.to_numpy(), zeros, place, source
+        )
+
+    def part(self, rows: np.ndarray, columns: np.ndarray) -> "Panel":
+        """Only the rows and the columns marked true."""
+        if rows.all() and columns.all():
+            return self
+        row_at, column_at = np.flatnonzero(rows), np.flatnonzero(columns)
+        return replace(
+            self,
+            dates=self.dates[rows],
+            maturities=self.maturities[columns],
+            values=self.values[np.ix_(rows, columns)],
+            conventions=[self.conventions[column] for column in column_at],
+            place=lambda row, column: self.place(row_at[row], column_at[column]),
+        )
 
 
-def zero_panel(panel: Panel, units: str | None) -> Panel:
-    """The panel checked, and as continuously compounded zero yields in percent."""
-    _check_ends(panel)
-    percent = yields_in_percent(panel.values, units, panel.name, panel.place)
+def zero_panel(panel: Panel, units: str | None, screening: Screening) -> Panel:
+    """The wanted dates of a panel, screened, as continuously compounded zero yields in percent.
+
+    If it has none of the dates or maturities that are wanted, it comes back as it is.
+    """
+    rows, columns = screening.rows(panel.dates), screening.columns(panel.maturities)
+    wanted = panel.part(rows, columns)
+    if not wanted.values.size or np.isnan(np.fmax.reduce(wanted.values, axis=None)):
+        return panel
     source = replace(panel.source, units=units or "percent")
-    return _converted(replace(panel, values=percent, source=source))
+    if units not in (None, "percent"):
+        panel = replace(panel, values=panel.values * PERCENT_PER_UNIT[str(units)])
+        wanted = panel.part(rows, columns)
+    try:
+        check_yield_units(wanted.values, units, panel.name, wanted.place)
+    except UnitsError:  # a few years at the lower bound show their units only beside the others
+        if units or not _is_in_percent(panel):
+            raise
+    if screening.keep_outliers:
+        panel = replace(panel, source=replace(source, outliers_kept=True))
+    else:
+        _check_ends(wanted)
+        near = np.convolve(rows, np.ones(4 * WINDOW + 1))[2 * WINDOW : -2 * WINDOW] > 0
+        panel = replace(panel, source=source).part(near, np.ones_like(columns))
+        panel, rows = _screened(panel, rows[near], columns), rows[near]
+    # A par yield's zero rests on the other maturities too.
+    columns |= any(quote == "par" for quote, _ in panel.conventions)
+    if panel.source.left_out or not columns.all():
+        rows = rows & ~np.isnan(panel.values[:, columns]).all(axis=1)
+    if not rows.any():
+        raise OutlierError(f"{panel.name}: all the yields asked for are outliers. {OVERRIDE}")
+    return _converted(panel.part(rows, columns))
+
+
+def _is_in_percent(panel: Panel) -> bool:
+    try:
+        check_yield_units(panel.values, None, panel.name, panel.place)
+    except DataError:
+        return False
+    doubts = find_outliers(panel.dates, panel.maturities, panel.values).doubts
+    return not any(doubt.is_break for doubt in doubts)
+
+
+def _screened(panel: Panel, rows: np.ndarray, columns: np.ndarray) -> Panel:
+    """The panel less its outliers. Only doubts about the wanted `rows` and `columns` refuse it."""
+    found = find_outliers(panel.dates, panel.maturities, panel.values, columns)
+    doubts = [d for d in found.doubts if (all if d.is_break else any)(rows[d.first : d.last + 1])]
+    unwanted = [d.column for d in doubts if d.column is not None and not columns[d.column]]
+    refuse_doubts((d for d in doubts if d.column not in unwanted), panel.values, panel.place)
+    records = left_out_yields(found, panel.dates, panel.maturities, panel.values, panel.place)
+    values = found.removed_from(panel.values)
+    if unwanted:
+        values = np.where(np.isin(range(len(columns)), unwanted), np.nan, values)
+    return replace(panel, values=values, source=panel.source.leaving_out(*records))
 
 
 def usual_compounding(quote: str | None) -> str:
@@ -73,14 +156,14 @@ def calendar(
 
 
 def _check_ends(panel: Panel) -> None:
-    """A first or last date that lies years from all others has a mistyped year."""
+    """A first or last date that lies far from all others has a mistyped year."""
     gaps = years_between(panel.dates[:-1], panel.dates[1:])
     for row in (0, -1) if len(gaps) > 2 else ():
-        if gaps[row] > 5 and gaps[row] > 10 * np.median(gaps):
+        if gaps[row] > (0.9 if row else 5) and gaps[row] > 10 * np.median(gaps):
             place = panel.place(row % len(panel.dates), int(np.isnan(panel.values[row]).argmin()))
             raise DataError(
-                f"{place}: this date lies {gaps[row]:.0f} years from the nearest other. "
-                "Correct it, or remove the row."
+                f"{place}: this date lies {gaps[row]:.2g} years from the nearest other. "
+                f"Correct it, or remove the row. {OVERRIDE}"
             )
 
 

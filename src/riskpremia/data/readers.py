@@ -9,13 +9,14 @@ import pandas as pd
 
 from riskpremia.data.choices import Compounding, DateOrder, MaturityUnit, Quote, Units
 from riskpremia.data.curve import Curve
+from riskpremia.data.dates import When
 from riskpremia.data.maturities import parse_maturities
-from riskpremia.data.panel import zero_panel
 from riskpremia.data.parsing.forecasts import forecast_rows, is_survey_table
 from riskpremia.data.parsing.grid import File
 from riskpremia.data.parsing.panel import quoted_panel
 from riskpremia.data.parsing.quotes import Columns, Reading, curve_sheets
 from riskpremia.data.parsing.table import only_table, read_tables
+from riskpremia.data.screening import Screening
 from riskpremia.data.source import Source
 from riskpremia.data.sources import spf
 from riskpremia.data.surveys import Surveys
@@ -38,6 +39,9 @@ def read_curve(
     date_order: DateOrder | None = None,
     maturity_column: str | None = None,
     value_column: str | None = None,
+    start: When = None,
+    end: When = None,
+    keep_outliers: bool = False,
 ) -> Curve:
     """Read one yield curve from CSV, TSV, xls, xlsx or Parquet files, or a folder of them.
 
@@ -46,7 +50,8 @@ def read_curve(
     tell; `describe()` on the result shows what was understood.
 
     Args:
-        units, quote, compounding, maturity_unit, date_order: As for `Curve`.
+        units, quote, compounding, maturity_unit, date_order, start, end, keep_outliers: As for
+            `Curve`.
         maturities: Those to keep, or at which to evaluate Svensson parameters: [0.25, "10y"].
         sheet: The sheet of a workbook, if several hold yields.
         columns: The columns to read, or a mapping from each to its maturity: {"bund": "10y"}.
@@ -68,11 +73,8 @@ def read_curve(
     source = source.noting(
         *(f"Read from sheet '{table.sheet}'." for table in tables if table.sheet)
     )
-    panel = zero_panel(quoted_panel(tables, reading, source), units)
-    curve = Curve.from_arrays(
-        panel.dates, panel.maturities, panel.values, frequency=panel.frequency, source=panel.source
-    )
-    return curve if wanted is None else curve.select(wanted)
+    screening = Screening(start, end, wanted, keep_outliers)
+    return Curve.from_panel(quoted_panel(tables, reading, source), units, screening)
 
 
 def read_surveys(
@@ -82,6 +84,9 @@ def read_surveys(
     sheet: str | None = None,
     date_order: DateOrder | None = None,
     spf_series: Iterable[str] = spf.SERIES,
+    start: When = None,
+    end: When = None,
+    keep_outliers: bool = False,
 ) -> Surveys:
     """Read forecasts from survey files, or from the SPF's workbooks as published.
 
@@ -92,7 +97,8 @@ def read_surveys(
     the workbook.
 
     Args:
-        units, compounding: As for `Surveys`. The SPF's conventions are known.
+        units, compounding, start, end, keep_outliers: As for `Surveys`. The SPF's
+            conventions are known.
         spf_series: The series to take from SPF workbooks; by default all bill and CPI forecasts.
     """
     files = [file for file in list_files(paths) if file.name != spf.RELEASE_DATES]
@@ -115,18 +121,19 @@ def read_surveys(
     names = tuple(file.name for file in files)
     if rows.empty:
         raise DataError(f"{', '.join(names)}: none of {', '.join(taken)} is there. Give those too.")
-    rows = rows.drop_duplicates()
+    rows = rows[~rows.drop(columns="place", errors="ignore").duplicated().to_numpy()]
     if (clash := rows[rows.duplicated(["date", "series", "start", "end"])]).size:
         raise DataError(
             f"The files {', '.join(names)} give different values for {clash['series'].iloc[0]} on "
             f"{clash['date'].iloc[0]:%Y-%m-%d}. Give only one of them."
         )
+    screening = Screening(start, end, keep_outliers=keep_outliers)
     if not own:
-        return Surveys.from_rows(rows, source=spf.spf_source(names))
+        return Surveys.screened(rows, spf.spf_source(names), screening)
     source = Source(
         "Surveys from file", names, units or "percent", compounding=compounding or "continuous"
     )
-    return Surveys.from_rows(rows, source=source)
+    return Surveys.screened(rows, source, screening)
 
 
 def holds_surveys(file: Path, sheet: str | None = None, date_column: str | None = None) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from datetime import date
 from typing import Any, Self
 
 
@@ -62,6 +63,8 @@ class Source:
         Each cell or date that was read but is not used, oldest first.
     market
         The market in words, for titles; empty if unknown.
+    outliers_kept
+        Whether some of the data were taken unscreened, on the user's word.
     recipe
         For official data, the reader and the options that put them together.
     """
@@ -75,6 +78,7 @@ class Source:
     simulated: bool = False
     left_out: tuple[LeftOut, ...] = ()
     market: str = ""
+    outliers_kept: bool = False
     recipe: dict[str, Any] | None = field(default=None, hash=False)
 
     def noting(self, *notes: str) -> Self:
@@ -90,17 +94,23 @@ class Source:
         """The source of a part of the data: it names only the cells that concern that part."""
         return replace(self, left_out=tuple(filter(concerns, self.left_out)))
 
+    def between(self, first: date, last: date) -> Self:
+        """The source of a range of dates."""
+        return self.about(lambda cell: first.isoformat()[:10] <= cell.date <= last.isoformat()[:10])
+
     def left_out_lines(self) -> dict[str, str]:
-        """The line of a `describe()` that names what was left out, if anything was."""
-        return {"Left out": " ".join(name_left_out(self.left_out))} if self.left_out else {}
+        """The lines of a `describe()` that name what was left out, or say that nothing could be."""
+        lines = {"Left out": " ".join(name_left_out(self.left_out))} if self.left_out else {}
+        return lines | ({"Outliers": "kept, as was asked"} if self.outliers_kept else {})
 
     def to_dict(self) -> dict[str, Any]:
         return {key: list(v) if isinstance(v, tuple) else v for key, v in asdict(self).items()}
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
-        source = cls(**{key: tuple(v) if isinstance(v, list) else v for key, v in saved.items()})
-        return replace(source, left_out=tuple(LeftOut(**c) for c in saved.get("left_out", ())))
+        cells = tuple(LeftOut(**cell) for cell in saved.get("left_out", ()))
+        fields: dict = {key: tuple(v) if isinstance(v, list) else v for key, v in saved.items()}
+        return cls(**fields | {"left_out": cells})
 
 
 SIMULATED = Source("Simulated data", simulated=True)

@@ -1,31 +1,130 @@
-"""Adding new data to those that a fitted model holds."""
+"""Adding new data to those that a fitted model holds, with every new row guarded."""
 
 from contextlib import suppress
+from dataclasses import replace
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
 
+from riskpremia.arrays import Array, Indices
 from riskpremia.data.curve import Curve
-from riskpremia.data.frequency import PERIOD_NAMES, periods
-from riskpremia.data.maturities import maturity_label
+from riskpremia.data.frequency import PERIOD_NAMES, Frequency, periods
+from riskpremia.data.maturities import SAME_MATURITY, maturity_label
+from riskpremia.data.outliers import LONGEST_RUN, find_outliers
+from riskpremia.data.screening import OVERRIDE, left_out_yields, refuse_doubts
+from riskpremia.data.source import LeftOut, Source
+from riskpremia.data.survey_outliers import screen_forecasts
 from riskpremia.data.surveys import Surveys
-from riskpremia.errors import DataError
+from riskpremia.errors import DataError, OutlierError
 
 LARGEST_REVISION = 0.25  # points; a typical gap above this means another curve, or other units
 FEWEST_FOR_FREQUENCY = 4
+_EMPTIED = "the new data leave it empty, so the stored value was removed."
+_REMEDY = (
+    "Check that they are the same curve, with the same --units, --quote and --compounding, or "
+    "estimate the model again."
+)
 
 
 def extend_curve(held: Curve, new: Curve) -> Curve:
     """`held`, continued and revised by `new`, which may be the whole history or the latest rows.
 
-    The start, the maturities and the frequency stay those of `held`.
+    The start, the maturities and the frequency stay those of `held`. An empty cell removes a stored
+    yield, and an outlier never replaces one. New yields are screened against the history,
+    unless they were read with `keep_outliers`.
     """
+    guard = not new.source.outliers_kept
+    _check_alike(held, new)
+    _check_past(new.dates, held.frequency, new.source)
+    if new.step < held.step:
+        new = _sampled_like(held, new)
+    dates, old, fresh = _aligned(held, new)
+    _check_revisions(fresh - old)
+    merged = np.where(np.isnan(fresh), old, fresh)
+    records = _remove_emptied(merged, fresh, dates, held, new)
+    records += _remove_repeated(merged, dates, held, new)
+    if guard:
+        judged = ~np.isnan(fresh) & (fresh != old)
+        if not held.source.outliers_kept:  # later dates may show that the last were wrong
+            stored = np.flatnonzero(~np.isnan(old).all(axis=1))
+            judged[stored[-LONGEST_RUN // 2 :]] |= judged[stored[-1] + 1 :].any()
+        records += _screen(merged, old, judged, dates, held.maturities)
+        if np.isnan(fresh[: len(held)]).all():
+            _check_join(merged, dates, held)
+
+    def still_out(cell: LeftOut) -> bool:
+        row, columns = _position(cell, dates, held)
+        return row < 0 or bool(np.isnan(merged[row, columns]).all())
+
+    source = _merged_source(held.source.about(still_out), new.source, records)
+    kept = ~np.isnan(merged).all(axis=1)
+    return Curve.from_arrays(
+        dates[kept], held.maturities, merged[kept], frequency=held.frequency, source=source
+    )
+
+
+def extend_surveys(held: Surveys, new: Surveys) -> Surveys:
+    """`held`, continued and revised round by round by the rows of `new` in its series."""
+    guard = not new.source.outliers_kept
+    old, fresh = held.rows, new.rows
+    fresh = fresh[fresh["series"].isin(held.series)]
+    refused = [cell for cell in new.left_out if cell.series in held.series]
+    if fresh.empty and not refused:
+        raise DataError(
+            f"The new surveys have none of the model's series: {', '.join(held.series)}. Name the "
+            "series alike, or estimate the model again."
+        )
+    _check_past(pd.DatetimeIndex(fresh["date"]), "daily", new.source)
+    fresh = fresh[fresh["date"] >= old["date"].min()]
+    records: list[LeftOut] = []
+    if guard:
+        rows = pd.concat([old[~_same_rounds(old, fresh)], fresh])
+        judged = ~pd.concat([old, rows]).duplicated(["date", "series", "value"])[len(old) :]
+        wrong, records = screen_forecasts(rows, judged.to_numpy())
+        fresh = fresh[~wrong[len(rows) - len(fresh) :]]
+    rows = pd.concat([old[~_same_rounds(old, fresh)], fresh])
+    for cell in refused:  # the model may hold the very value
+        same = (rows["date"] == cell.date) & (rows["series"] == cell.series)
+        same &= rows["value"] == cell.value
+        if not held.source.outliers_kept:
+            rows = rows[~same.to_numpy()]
+        if cell.date >= f"{old['date'].min():%Y-%m-%d}" and not (
+            held.source.outliers_kept and same.any()
+        ):
+            records.append(cell)
+    answered = set(zip(fresh["date"].dt.strftime("%Y-%m-%d"), fresh["series"], strict=True))
+    before = held.source.about(lambda cell: (cell.date, cell.series) not in answered)
+    return Surveys.from_rows(rows, source=_merged_source(before, new.source, records))
+
+
+def _same_rounds(old: pd.DataFrame, fresh: pd.DataFrame) -> np.ndarray:
+    """The old rows of the rounds that `fresh` gives again, perhaps with a corrected date."""
+    same = np.zeros(len(old), bool)
+    for name, dates in fresh.groupby("series")["date"]:
+        mine = (old["series"] == name).to_numpy()
+        was, now = (d.to_numpy("datetime64[D]").astype(int) for d in (old["date"][mine], dates))
+        gaps = np.diff(np.unique(was))
+        reach = min(np.median(gaps) / 3, 45) if gaps.size else 0
+        moved = np.abs(was[:, None] - np.setdiff1d(now, was)) <= reach
+        same[mine] = np.isin(was, now) | moved.any(axis=1)
+    return same
+
+
+def _merged_source(held: Source, new: Source, records: list[LeftOut]) -> Source:
+    kept = held.outliers_kept or new.outliers_kept
+    return replace(new, left_out=held.left_out, outliers_kept=kept).leaving_out(*records)
+
+
+def _check_alike(held: Curve, new: Curve) -> None:
     if held.source.simulated != new.source.simulated and new.source.files:
         raise DataError(
             "The model holds simulated data, which real data cannot continue. Estimate it again."
         )
     in_use = held.maturities[~np.isnan(held.values[-FEWEST_FOR_FREQUENCY:]).all(axis=0)]
-    absent = [maturity_label(m) for m in in_use if np.abs(new.maturities - m).min() >= 1e-3]
+    absent = [
+        maturity_label(m) for m in in_use if np.abs(new.maturities - m).min() >= SAME_MATURITY
+    ]
     # In the latest row or two, a yield that is not out yet leaves its whole column empty.
     if absent and (len(new) >= FEWEST_FOR_FREQUENCY or 2 * len(absent) >= len(in_use)):
         raise DataError(
@@ -37,51 +136,139 @@ def extend_curve(held: Curve, new: Curve) -> Curve:
             f"The new data are {new.frequency}, and the model reads {held.frequency} data. Give "
             f"{held.frequency} data, or estimate the model again."
         )
-    if new.step < held.step:
-        new = _sampled_like(held, new)
 
-    nearest = np.abs(held.maturities[:, None] - new.maturities)
-    values = np.where(nearest.min(axis=1) < 1e-3, new.values[:, nearest.argmin(axis=1)], np.nan)
-    numbers = periods(held.dates.append(new.dates), held.frequency)
-    old = pd.DataFrame(held.values, numbers[: len(held)])
-    fresh = pd.DataFrame(values, numbers[len(held) :]).assign(date=new.dates)
-    fresh = fresh[~fresh.index.duplicated(keep="last") & (fresh.index >= old.index[0])]
-    fresh = fresh.dropna(how="all", subset=old.columns)
-    if fresh.empty:
+
+def _check_past(dates: pd.DatetimeIndex, frequency: Frequency, source: Source) -> None:
+    """A month may be dated by its last day while it runs, and a market may be a day ahead of us."""
+    if dates.empty or source.simulated:
+        return
+    tomorrow = pd.Timestamp(date.today() + timedelta(days=1))
+    last, latest = periods(pd.DatetimeIndex([dates.max(), tomorrow]), frequency)
+    if dates.max() > tomorrow and (last > latest or frequency == "daily"):
+        raise DataError(
+            f"{', '.join(source.files) or 'The new data'}: {dates.max():%Y-%m-%d} lies in the "
+            "future. Correct the date, or check --date-order."
+        )
+
+
+def _aligned(held: Curve, new: Curve) -> tuple[pd.DatetimeIndex, Array, Array]:
+    """The dates of both, a period's being the new one; and the old and new yields on them."""
+    distances = np.abs(held.maturities[:, None] - new.maturities)
+    values = new.values[:, distances.argmin(axis=1)]
+    values = np.where(distances.min(axis=1) < SAME_MATURITY, values, np.nan)
+    was, now = np.split(periods(held.dates.append(new.dates), held.frequency), [len(held)])
+    taken = np.r_[np.diff(now) > 0, True] & (now >= was[0]) & ~np.isnan(values).all(axis=1)
+    if not taken.any():
         raise DataError(
             f"The new data hold no yields from {held.dates[0]:%Y-%m-%d}, when the model's begin. "
             "Give recent data."
         )
-    _check_continues(old, fresh[old.columns], held)
-    dates = fresh.pop("date").combine_first(pd.Series(held.dates, old.index))
-    merged = fresh.combine_first(old)
-    return Curve.from_arrays(
-        dates, held.maturities, merged.to_numpy(), frequency=held.frequency, source=new.source
+    numbers = np.union1d(was, now[taken])
+    dates = np.empty(len(numbers), "datetime64[us]")
+    old, fresh = np.full((2, len(numbers), len(held.maturities)), np.nan)
+    rows = np.searchsorted(numbers, was)
+    dates[rows], old[rows] = held.dates, held.values
+    rows = np.searchsorted(numbers, now[taken])
+    dates[rows], fresh[rows] = new.dates[taken], values[taken]
+    return pd.DatetimeIndex(dates), old, fresh
+
+
+def _position(cell: LeftOut, dates: pd.DatetimeIndex, held: Curve) -> tuple[int, Indices]:
+    """A record's row, or -1, and its columns."""
+    labels = np.array([maturity_label(years) for years in held.maturities])
+    columns = np.flatnonzero((labels == cell.series) | (cell.series is None))
+    return int(dates.get_indexer(pd.DatetimeIndex([cell.date]))[0]), columns
+
+
+def _remove_emptied(
+    merged: Array, fresh: Array, dates: pd.DatetimeIndex, held: Curve, new: Curve
+) -> list[LeftOut]:
+    """Take out of `merged` the stored yields whose cells `new` has, but leaves empty."""
+    records, stored = [], np.isnan(fresh) & ~np.isnan(merged)
+    for years, days in new.empty_cells:
+        for column in np.flatnonzero(np.abs(held.maturities - years) < SAME_MATURITY):
+            for row in np.flatnonzero(stored[:, column] & dates.isin(days)):
+                day, value = f"{dates[row]:%Y-%m-%d}", float(merged[row, column])
+                records.append(LeftOut(day, maturity_label(years), value, _EMPTIED))
+                merged[row, column], stored[row, column] = np.nan, False
+    return records
+
+
+def _remove_repeated(
+    merged: Array, dates: pd.DatetimeIndex, held: Curve, new: Curve
+) -> list[LeftOut]:
+    """The outliers of `new` that concern the model. It may hold the same, and then loses them."""
+    records, suspects = [], None
+    for cell in new.left_out:
+        row, columns = _position(cell, dates, held)
+        if not columns.size or cell.date < f"{held.dates[0]:%Y-%m-%d}":
+            continue
+        if row >= 0 and not np.isnan(merged[row, columns]).all():
+            if suspects is None:
+                suspects = find_outliers(dates, held.maturities, merged)
+            if row in suspects.dates or (row, columns[0]) in suspects.cells:
+                if held.source.outliers_kept:
+                    continue
+                merged[row, columns] = np.nan
+        records.append(cell)
+    return records
+
+
+def _screen(
+    merged: Array, old: Array, judged: np.ndarray, dates: pd.DatetimeIndex, maturities: Array
+) -> list[LeftOut]:
+    """Take the outliers among the `judged` yields out of `merged`, or refuse them."""
+    if not judged.any():
+        return []
+    found = find_outliers(dates, maturities, merged)
+    found.dates = {row: why for row, why in found.dates.items() if judged[row].any()}
+    found.cells = {cell: why for cell, why in found.cells.items() if judged[cell]}
+    changed = judged & (merged != old)
+    refuse_doubts(
+        (d for d in found.doubts if changed[d.last if d.is_break else d.first].any()),
+        merged,
+        lambda row, _: f"The new yields of {dates[row]:%Y-%m-%d}",
     )
+    records = left_out_yields(found, dates, maturities, merged)
+    wrong = np.isnan(found.removed_from(merged)) & ~np.isnan(merged)
+    revised = (wrong & changed & ~np.isnan(old)).any(axis=1, keepdims=True)
+    merged[wrong] = np.where(revised, old, np.nan)[wrong]
+    return records
 
 
-def extend_surveys(held: Surveys, new: Surveys) -> Surveys:
-    """`held`, continued and revised by the rows of `new` that belong to its series."""
-    fresh = new.rows[new.rows["series"].isin(held.series)]
-    if fresh.empty:
-        raise DataError(
-            f"The new surveys have none of the model's series: {', '.join(held.series)}. Name the "
-            "series alike, or estimate the model again."
+def _check_revisions(revisions: Array) -> None:
+    sizes = pd.DataFrame(np.abs(revisions)).dropna(how="all")
+    if not sizes.empty:
+        few = len(sizes) < FEWEST_FOR_FREQUENCY  # then one maturity's gap is a correction
+        typical = np.nanmedian(sizes) if few else sizes.median().max()
+        if typical > LARGEST_REVISION:
+            raise DataError(
+                f"On the dates that both have, the new yields typically differ from the model's "
+                f"by {typical:.2f} points. {_REMEDY}"
+            )
+
+
+def _check_join(merged: Array, dates: pd.DatetimeIndex, held: Curve) -> None:
+    """With no date in common, the jump must be one that this curve could plausibly make."""
+    later = len(held) + np.flatnonzero(~np.isnan(merged[len(held) :]).all(axis=1))
+    if not later.size or len(held) < 2:
+        return
+    jump = np.fmax.reduce(np.abs(merged[later[0]] - merged[len(held) - 1]))
+    moves = np.abs(np.diff(held.values, axis=0)) / np.sqrt(np.diff(held.steps))[:, None]
+    (gap,) = np.diff(periods(dates, held.frequency)[[len(held) - 1, later[0]]])
+    if jump > 2 * np.fmax.reduce(moves, axis=None) * np.sqrt(gap):
+        raise OutlierError(
+            f"The new yields jump {jump:.2f} points from those of {held.dates[-1]:%Y-%m-%d}, far "
+            f"more than this curve ever has. {_REMEDY} {OVERRIDE}"
         )
-    # Each series' new rows replace its old ones over the dates that they span, so that a forecast
-    # whose release date was corrected does not count twice.
-    old = held.rows
-    reach = fresh.groupby("series")["date"].agg(["min", "max"]).reindex(old["series"])
-    replaced = old["date"].between(reach["min"].to_numpy(), reach["max"].to_numpy())
-    fresh = fresh[fresh["date"] >= old["date"].min()]
-    return Surveys.from_rows(pd.concat([old[~replaced], fresh]), source=new.source)
 
 
 def _sampled_like(held: Curve, new: Curve) -> Curve:
-    """Of finer data, the model's own dates, and later ones that fall as those do."""
-    later = new.dates > held.dates[-1]
+    """Of finer data, the model's own dates, and later or missing ones that fall as those do."""
+    was, now = np.split(periods(held.dates.append(new.dates), held.frequency), [len(held)])
+    lacking = (new.dates > held.dates[-1]) | ~np.isin(now, was)
     if len(new) == 1:  # a lone row shows no frequency, and is taken for the model's
-        due = later
+        due = lacking
     elif held.frequency == "weekly":
         due = new.dates.day_of_week == np.bincount(held.dates.day_of_week).argmax()
     else:
@@ -94,38 +281,10 @@ def _sampled_like(held: Curve, new: Curve) -> Curve:
         due = np.zeros(len(new), bool)
         with suppress(DataError):  # no period is complete
             due = new.dates.isin(new.resample(held.frequency).dates)
-    kept = new.dates.isin(held.dates) | (later & due)
+    kept = new.dates.isin(held.dates) | (lacking & due)
     if not kept.any():
         raise DataError(
             f"The model reads one date a {PERIOD_NAMES[held.frequency]}, last "
             f"{held.dates[-1]:%Y-%m-%d}, and the new rows hold none that is due. Give later data."
         )
     return new.on_dates(kept)
-
-
-def _check_continues(old: pd.DataFrame, fresh: pd.DataFrame, held: Curve) -> None:
-    remedy = (
-        "Check that they are the same curve, with the same --units, --quote and --compounding, "
-        "or estimate the model again."
-    )
-    revisions = (fresh - old).abs().dropna(how="all")
-    if not revisions.empty:
-        few = len(revisions) < FEWEST_FOR_FREQUENCY  # then one maturity's gap is a correction
-        typical = np.nanmedian(revisions) if few else revisions.median().max()
-        if typical > LARGEST_REVISION:
-            raise DataError(
-                f"On the dates that both have, the new yields typically differ from the model's "
-                f"by {typical:.2f} points. {remedy}"
-            )
-        return
-    later = fresh[fresh.index > old.index[-1]]
-    if later.empty:
-        return
-    # With no date in common, the jump must be one that this curve could plausibly make.
-    jump = (later.iloc[0] - old.iloc[-1]).abs().max()
-    moves = old.diff().abs().div(np.sqrt(old.index.diff()), axis=0).max().max()
-    if jump > 2 * moves * np.sqrt(later.index[0] - old.index[-1]):
-        raise DataError(
-            f"The new yields jump {jump:.2f} points from those of {held.dates[-1]:%Y-%m-%d}, far "
-            f"more than this curve ever has. {remedy}"
-        )

@@ -12,7 +12,9 @@ from riskpremia.data.choices import Compounding, Units, Variable, check_choice
 from riskpremia.data.dates import When, span
 from riskpremia.data.forecasts import COLUMNS, checked_forecasts
 from riskpremia.data.frames import FRAME, typed_forecasts
-from riskpremia.data.source import Source
+from riskpremia.data.screening import Screening
+from riskpremia.data.source import LeftOut, Source
+from riskpremia.data.survey_outliers import screen_forecasts
 from riskpremia.errors import OptionError
 
 
@@ -29,6 +31,11 @@ class Surveys:
         "percent", "decimal" or "bp". Rates that do not look like percent must declare it.
     compounding
         That of the values, if not continuous. "discount" applies to short rates only.
+    start, end
+        The first and last dates of release to keep.
+    keep_outliers
+        Use every forecast as it is. By default, one that the rounds around it and the other
+        answers of its round contradict is left out, and listed in `left_out`.
     source
         Where the data came from, for reports.
     """
@@ -42,6 +49,9 @@ class Surveys:
         *,
         units: Units | None = None,
         compounding: Compounding | None = None,
+        start: When = None,
+        end: When = None,
+        keep_outliers: bool = False,
         source: Source | None = None,
     ) -> None:
         if (rows := typed_forecasts(frame)) is not None:
@@ -51,10 +61,20 @@ class Surveys:
             from riskpremia.data.parsing.table import Table
 
             rows = forecast_rows(Table.from_frame(frame), units, compounding)
-        self._rows = _ordered(rows)
-        self._source = replace(
+        source = replace(
             source or Source(), units=units or "percent", compounding=compounding or "continuous"
         )
+        screening = Screening(start, end, keep_outliers=keep_outliers)
+        vars(self).update(vars(self.screened(rows, source, screening)))
+
+    @classmethod
+    def screened(cls, rows: pd.DataFrame, source: Source, screening: Screening) -> Self:
+        """The wanted part of a table like `rows`, less its outliers: for readers."""
+        kept = screening.rows(pd.DatetimeIndex(rows["date"]))
+        if screening.keep_outliers:
+            return cls.from_rows(rows[kept], source=replace(source, outliers_kept=True))
+        wrong, records = screen_forecasts(rows, kept)
+        return cls.from_rows(rows[kept & ~wrong], source=source.leaving_out(*records))
 
     @classmethod
     def from_rows(cls, rows: pd.DataFrame, *, source: Source | None = None) -> Self:
@@ -85,6 +105,11 @@ class Surveys:
         """Where the forecasts came from, and how they were read."""
         return self._source
 
+    @property
+    def left_out(self) -> tuple[LeftOut, ...]:
+        """Each forecast that was read but is not used, with the reason."""
+        return self._source.left_out
+
     def between(self, start: When = None, end: When = None) -> Self:
         """The forecasts released in a range of dates; there may be none.
 
@@ -93,8 +118,9 @@ class Surveys:
         start, end
             The first and the last. A year, quarter or month counts whole.
         """
-        inside = self._rows["date"].between(*span(start, end))
-        return self.from_rows(self._rows[inside], source=self._source)
+        first, last = span(start, end)
+        inside = self._rows["date"].between(first, last)
+        return self.from_rows(self._rows[inside], source=self._source.between(first, last))
 
     def select(
         self, series: str | Iterable[str] | None = None, variable: Variable | None = None
@@ -120,7 +146,8 @@ class Surveys:
             rows = rows[rows["series"].isin(names)]
         if variable is not None:
             rows = rows[rows["variable"] == variable]
-        return self.from_rows(rows, source=self._source)
+        dropped = set(self.series) - set(rows["series"])
+        return self.from_rows(rows, source=self._source.about(lambda c: c.series not in dropped))
 
     def with_values(self, values: ArrayLike) -> Self:
         """Other answers to the same questions, unchecked: for simulated draws."""
@@ -128,6 +155,10 @@ class Surveys:
         surveys._rows = self._rows.assign(value=np.array(values, dtype=float))
         surveys._source = self._source
         return surveys
+
+    def with_source(self, source: Source) -> Self:
+        """The same forecasts, with another account of where they came from."""
+        return self.from_rows(self._rows, source=source)
 
     def describe(self) -> dict[str, str]:
         """What was understood, as labelled lines of plain text."""
@@ -143,6 +174,7 @@ class Surveys:
         lines |= {
             "Units": self._source.units,
             "Compounding": self._source.compounding,
+            **self._source.left_out_lines(),
             "Notes": " ".join(self._source.notes),
         }
         return {label: text for label, text in lines.items() if text}

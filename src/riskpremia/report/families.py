@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from riskpremia.data.source import LeftOut, name_left_out
+from riskpremia.data.surveys import Surveys
 from riskpremia.families import family_of
 from riskpremia.report.document import Report
 from riskpremia.results import Fit
@@ -32,7 +34,26 @@ def make_report(fit: Any, *, title: str | None = None, **options: Any) -> Report
     if report.fit is not None:
         kept = {name: options[name] for name in family.remembered if name in options}
         report = replace(report, fit=report.fit.remembering(**kept))
-    return titled(report, title)
+    held = fit.datasets.values() if isinstance(fit, Fit) else ()
+    datasets = [*held, *(given for given in options.values() if isinstance(given, Surveys))]
+    return titled(naming_left_out(report, *datasets), title)
+
+
+def naming_left_out(report: Report, *datasets: Any) -> Report:
+    """The report with what its data leave out, among its cautions and in its summary.
+
+    Cells of further data from before the first data begin would not have been used anyway.
+    """
+    cells: list[LeftOut] = []
+    for data in datasets:
+        since = "" if data is datasets[0] else f"{datasets[0].dates[0]:%Y-%m-%d}"
+        cells += [cell for cell in data.source.left_out if cell.date >= since]
+    cells = sorted(dict.fromkeys(cells), key=lambda cell: cell.date)
+    named = [f"Left out: {sentence}" for sentence in name_left_out(cells)]
+    if named:
+        named[-1] += " To use outliers as they are, give `keep_outliers=True`."
+    page = replace(report.page, cautions=[*named, *report.page.cautions])
+    return replace(report, page=page, summary={**report.summary, "left_out": cells})
 
 
 def titled(report: Report, title: str | None) -> Report:

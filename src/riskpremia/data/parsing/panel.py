@@ -52,6 +52,8 @@ class _Joined:
 def quoted_panel(tables: list[Table], reading: Reading, source: Source) -> Panel:
     """The yields that the tables hold, as quoted, and in its source what was understood."""
     quotes, notes = _all_quotes(tables, reading)
+    empty = tuple((q.meaning.years, q.empty) for q in quotes if q.meaning.years and q.empty.size)
+    quotes = [found for found in quotes if found.values.size]
     panel = _joined([replace(q, meaning=_declared(q.meaning, reading)) for q in quotes])
     name = tables[0].name + (" and the other files" if len(tables) > 1 else "")
     if any(meaning.parameter for meaning in panel.meanings):
@@ -76,6 +78,7 @@ def quoted_panel(tables: list[Table], reading: Reading, source: Source) -> Panel
         [(str(meaning.quote), str(meaning.compounding)) for meaning in meanings],
         panel.place,
         understood.noting(*panel.notes, *notes),
+        empty,
     )
 
 
@@ -95,8 +98,7 @@ def _all_quotes(tables: list[Table], reading: Reading) -> tuple[list[Quotes], li
     absent = [name for name in reading.chosen if not has_code(labels, name)]
     if absent and len(quotes) < len(reading.chosen):
         raise OptionError(f"There is no column {listing(absent)}. Check --columns.")
-    quotes = [found for found in quotes if found.values.size]
-    if not quotes:
+    if not any(found.values.size for found in quotes):
         raise DataError(f"{tables[0].name} has dates but no yields. Check the file.")
     unused = left_out and not reading.chosen
     return quotes, [f"Not used: {listing(list(dict.fromkeys(left_out)), 6)}."] if unused else []

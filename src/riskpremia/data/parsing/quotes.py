@@ -77,6 +77,7 @@ class Quotes:
     table_days: np.ndarray
     table: Table
     column: str
+    empty: np.ndarray  # the days whose cells hold nothing
 
     @property
     def days(self) -> np.ndarray:
@@ -97,21 +98,22 @@ def find_quotes(table: Table, reading: Reading) -> tuple[list[Quotes], list[str]
     if not meanings:
         return [], left_out
     days = table.dates().to_numpy().astype("datetime64[D]")
+
+    def quotes(meaning: Meaning, column: str, values: Array, rows: Indices) -> Quotes:
+        empty = np.isnan(values[rows])
+        kept = rows[~empty]
+        return Quotes(meaning, values[kept], kept, days, table, column, days[rows[empty]])
+
     if key is None:
-        found = []
-        for column, meaning in meanings.items():
-            values = table.numbers(column, thousands=False)
-            kept = np.flatnonzero(~np.isnan(values))
-            found.append(Quotes(meaning, values[kept], kept, days, table, column))
-        return found, [c for c in left_out if table.where(np.arange(len(days)) < 500).is_numeric(c)]
+        every = np.arange(len(days))
+        found = [
+            quotes(m, c, table.numbers(c, thousands=False), every) for c, m in meanings.items()
+        ]
+        return found, [c for c in left_out if table.where(every < 500).is_numeric(c)]
     column = _value_column(table, key, reading)
     values = table.numbers(column, thousands=False)
     rows = table.text(key).groupby(table.text(key).array, sort=False).indices
-    rows = {label: rows[label][~np.isnan(values[rows[label]])] for label in meanings}
-    return [
-        Quotes(meanings[label], values[kept], kept, days, table, column)
-        for label, kept in rows.items()
-    ], left_out
+    return [quotes(m, column, values, rows[label]) for label, m in meanings.items()], left_out
 
 
 def curve_sheets(tables: list[Table], reading: Reading) -> list[Table]:

@@ -1,6 +1,5 @@
 """How official data were put together, kept with them so that an update can do the same again."""
 
-import copy
 import functools
 import inspect
 from collections.abc import Callable, Iterable
@@ -24,7 +23,7 @@ def recorded(reader: Callable[Options, Data]) -> Callable[Options, Data]:
     """Make a reader of publishers' files leave its name and options in its result's `recipe`.
 
     The reader is a function of this subpackage. Its argument `data` is the folder of files, and
-    neither that nor `end` is recorded.
+    that is not recorded, nor are `end` and `keep_outliers`.
     """
     name = f"{reader.__module__.removeprefix(f'{__package__}.')}.{reader.__name__}"
 
@@ -34,19 +33,19 @@ def recorded(reader: Callable[Options, Data]) -> Callable[Options, Data]:
         call.apply_defaults()
         options = {}
         for key, value in call.arguments.items():
-            if key not in ("data", "end"):
+            if key not in ("data", "end", "keep_outliers"):
                 if isinstance(value, Iterable) and not isinstance(value, str):
                     call.arguments[key] = value = list(value)
                 options[key] = plain(value)
-        result: Any = copy.copy(reader(*call.args, **call.kwargs))
-        result._source = replace(result.source, recipe={"reader": name, "options": options})
-        return result
+        result: Any = reader(*call.args, **call.kwargs)
+        recipe = {"reader": name, "options": options}
+        return result.with_source(replace(result.source, recipe=recipe))
 
     _READERS[name] = read
     return read
 
 
-def read_again(source: Source, data: Path | None) -> Any:
+def read_again(source: Source, data: Path | None, keep_outliers: bool = False) -> Any:
     """Today's version of official data: from the folder `data`, or else downloaded."""
     assert source.recipe is not None
     name = str(source.recipe.get("reader"))
@@ -58,4 +57,6 @@ def read_again(source: Source, data: Path | None) -> Any:
             f"The model's data came from '{name}', which this release does not know. Upgrade "
             "riskpremia, or name the new files."
         ) from None
-    return reader(data=data, **source.recipe["options"])
+    screens = keep_outliers and "keep_outliers" in inspect.signature(reader).parameters
+    options = source.recipe["options"] | ({"keep_outliers": True} if screens else {})
+    return reader(data=data, **options)

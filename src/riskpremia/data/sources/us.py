@@ -12,13 +12,14 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from riskpremia.data.checks import yields_in_percent
 from riskpremia.data.conventions import to_continuous
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
-from riskpremia.data.maturities import in_years, maturity_label
+from riskpremia.data.maturities import in_years
+from riskpremia.data.panel import Panel
 from riskpremia.data.parsing.grid import File
 from riskpremia.data.parsing.table import Table, read_table, read_tables
+from riskpremia.data.screening import Screening
 from riskpremia.data.source import Source
 from riskpremia.data.sources import spf
 from riskpremia.data.sources.download import downloaded_on, fetch
@@ -63,12 +64,14 @@ def curve(
     end: When = None,
     maturities: Iterable[str | float] = DEFAULT_MATURITIES,
     bills: bool = True,
+    keep_outliers: bool = False,
 ) -> Curve:
     """The daily Treasury zero curve, at any maturities in years up to 30.
 
     Three and six months are bill rates, converted from their discount basis, unless `bills` is
     false. Whole years are the Board's published zeros, which reach 10 years only from August
-    1971. Any other maturity comes from the Board's Svensson parameters.
+    1971. Any other maturity comes from the Board's Svensson parameters. `keep_outliers` is as for
+    `Curve`.
     """
     wanted = _checked(maturities)
     files = [path(_BOARD_CURVE, data)]
@@ -80,15 +83,14 @@ def curve(
             columns[years] = to_continuous(rates, "discount", years)
         elif years.is_integer():
             columns[years] = board.series(f"SVENY{years:02.0f}")
-    if columns:
-        _check_published(pd.concat(columns, axis=1, sort=True).sort_index(axis=1), files)
     if others := [years for years in wanted if years not in columns]:
         columns |= dict(_from_parameters(board, others).items())
     source = _source(files, data)
     # The Board updates its curve less often than the bills, which alone would not make a curve.
     days = board.dates()
     frame = pd.concat(columns, axis=1, sort=True).loc[days.min() : days.max(), wanted]
-    return _daily_curve(frame, source).between(start, end)
+    panel = Panel.of_zeros(_daily_curve(frame, source).yields, source)
+    return Curve.from_panel(panel, "percent", Screening(start, end, keep_outliers=keep_outliers))
 
 
 @recorded
@@ -142,12 +144,16 @@ def with_early_bill_rate(funds_rate: pd.Series, curve: Curve) -> Curve:
 
 @recorded
 def surveys(
-    data: File | None = None, *, series: Iterable[str] | Literal["all"] = spf.DEFAULT_SERIES
+    data: File | None = None,
+    *,
+    series: Iterable[str] | Literal["all"] = spf.DEFAULT_SERIES,
+    keep_outliers: bool = False,
 ) -> Surveys:
     """Mean forecasts from the Survey of Professional Forecasters, dated by their release.
 
     By default the bill rate two and four quarters ahead (TBILL4, TBILL6) and over ten years
     (BILL10). `series` takes any of TBILL2-6, TBILLA-D, BILL10, CPI2-6, CPIA-C and CPI10, or "all".
+    `keep_outliers` is as for `Surveys`.
     """
     names = list(_SPF_FILES if series == "all" else [series] if isinstance(series, str) else series)
     if not names or set(names) - set(_SPF_FILES):
@@ -157,7 +163,9 @@ def surveys(
     days = spf.read_release_dates(releases)
     rows = pd.concat([spf.spf_rows(_spf_table(file), days) for file in files])
     source = spf.spf_source(file.name for file in (*files, releases))
-    return Surveys.from_rows(rows, source=source.noting(*_ages(files, data))).select(names)
+    screening = Screening(keep_outliers=keep_outliers)
+    surveys = Surveys.screened(rows, source.noting(*_ages(files, data)), screening)
+    return surveys.select(names)
 
 
 def series(fred_id: str, data: File | None = None) -> pd.Series:
@@ -208,16 +216,6 @@ def _from_parameters(board: Table, maturities: list[float]) -> pd.DataFrame:
     parameters = pd.concat(map(board.series, SVENSSON_PARAMETERS), axis=1, sort=True)
     yields = svensson_yields(parameters.to_numpy(), maturities)
     return pd.DataFrame(yields, parameters.index, maturities)
-
-
-def _check_published(frame: pd.DataFrame, files: list[Path]) -> None:
-    names = ", ".join(file.name for file in files)
-
-    def place(row: int, column: int) -> str:
-        return f"{names}, {maturity_label(frame.columns[column])} on {frame.index[row]:%Y-%m-%d}"
-
-    if not frame.empty:
-        yields_in_percent(frame.to_numpy(), "percent", names, place)
 
 
 def _daily_curve(frame: pd.DataFrame, source: Source) -> Curve:
