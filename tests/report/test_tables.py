@@ -11,20 +11,6 @@ from python_calamine import CalamineWorkbook
 from riskpremia.report.tables import Table, to_csv, workbook
 
 
-def test_latex_has_rules_signs_and_escaped_text():
-    frame = pd.DataFrame({"R&D 5%": [-1.234, np.nan]}, index=["σ_g", r"[a] \input{x}"])
-    lines = Table("Costs #1", frame, digits=2).to_latex().splitlines()
-    assert lines[2:9] == [
-        r"\caption{Costs \#1}",
-        r"\begin{tabular}{lr}",
-        r"\toprule",
-        r" & R\&D 5\% \\",
-        r"\midrule",
-        r"$\sigma$\_g & $-1.23$ \\",
-        r"{[}a{]} \textbackslash{}input\{x\} &  \\",
-    ]
-
-
 def test_an_outer_label_is_shown_once():
     index = pd.MultiIndex.from_tuples([("a", 1.0), ("a", 2.5), ("a", 3.0), ("b", 1.0)])
     rows = Table("T", pd.Series([1, 2, 3, 4], index)).rows

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -15,37 +14,24 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.files import write_atomically
+from riskpremia.report.latex import latex_table
 from riskpremia.results import as_text, cell_text, plain
-
-_LATEX = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{sign: f"{{{sign}}}" for sign in "[]*"},  # at the start of a row they would extend \\
-    **{sign: f"${sign}$" for sign in "<>|"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "\n": " ",
-    "−": "$-$",
-    "≤": r"$\le$",
-    "≥": r"$\ge$",
-    "∞": r"$\infty$",
-    **{
-        letter: "$\\"
-        + unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
-        + "$"
-        for letter in "αβγδεζηθικλμνξπρστυφχψω"
-    },
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """A titled table. The index labels the rows.
 
-    Attributes
+    Parameters
     ----------
+    title
+        Plain text, for above the table.
+    frame
+        The cells: numbers, dates or text.
     digits
-        Decimals shown; by default four significant figures. Excel gets unrounded numbers.
+        Decimals shown; by default four significant figures. Excel and CSV get unrounded numbers.
+    note
+        Plain text, for below the table.
     folded
         Whether a page hides the table until the reader opens it.
     """
@@ -84,17 +70,17 @@ class Table:
         return rows
 
     def to_latex(self) -> str:
-        """A `table` environment, for a document that loads the booktabs package."""
-        head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in [self.header, *self.rows])
-        columns = "l" * self.label_columns + "r" * (len(self.header) - self.label_columns)
-        note = [rf"\par\smallskip{{\footnotesize {_latex(self.note)}\par}}"] if self.note else []
-        opening = [r"\begin{table}", r"\centering", rf"\caption{{{_latex(self.title)}}}"]
-        tabular = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body]
-        closing = [r"\bottomrule", r"\end{tabular}", *note, r"\end{table}", ""]
-        return "\n".join([*opening, *tabular, *closing])
+        """`table` environments that fit the page, for a document that loads booktabs."""
+        return latex_table(self.title, self.header, self.rows, self.label_columns, self.note)
 
     def to_excel(self, path: str | Path) -> None:
-        """Write a workbook of one sheet."""
+        """Write a workbook of one sheet.
+
+        Parameters
+        ----------
+        path
+            The file, which is replaced if it exists.
+        """
         write_atomically(Path(path), workbook([self]))
 
     def __repr__(self) -> str:
@@ -107,12 +93,6 @@ class Table:
 def _labels(key: Any) -> list[str]:
     parts = key if isinstance(key, tuple) else (key,)
     return [f"{part:g}" if isinstance(part, float) else cell_text(part) for part in parts]
-
-
-def _latex(text: str) -> str:
-    if re.fullmatch(r"-[\d.]+", text):
-        return f"${text}$"
-    return text.translate(str.maketrans(_LATEX))
 
 
 def workbook(tables: Sequence[Table]) -> bytes:
