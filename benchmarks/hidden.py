@@ -9,9 +9,10 @@ from benchmarks.harness import Case, Command, Finding
 from riskpremia.bonds.hidden.comparison import ExactTest, simulated_ratio
 from riskpremia.bonds.hidden.estimation import Problem
 from riskpremia.bonds.hidden.starts import cold_start
-from riskpremia.estimation.likelihood import Likelihood
-from riskpremia.estimation.optimizer import climb
-from riskpremia.statespace.stationary import StationaryLikelihood
+from riskpremia.estimation.objective import Objective
+from riskpremia.estimation.optimizer import optimize
+from riskpremia.statespace.filtering import KalmanFilter
+from riskpremia.statespace.stationary import StationaryFilter
 from riskpremia.statespace.system import System
 
 MODEL = rp.HiddenFactorModel()
@@ -20,7 +21,7 @@ SEED = 100  # of the first sample
 
 
 def our_start(likelihood, start):
-    return climb(likelihood, start).loglikelihood
+    return optimize(likelihood, start).value
 
 
 def statsmodels_start(problem, start):
@@ -71,8 +72,8 @@ def dynamax_gradient():
 def dynamax_start(problem, start):
     """Its filter and gradient inside our own map and optimiser, so that nothing else differs."""
 
-    class Filter(Likelihood):
-        def _derivatives(self, system):
+    class Filter(KalmanFilter):
+        def gradient(self, system, observations):
             value, gradient = dynamax_gradient()(system, problem.yields)
             value = float(value) if np.isfinite(value) else -np.inf
             gradient = System(*map(np.array, gradient))
@@ -80,10 +81,10 @@ def dynamax_start(problem, start):
                 matrix[:] = (matrix + matrix.T) / 2
             return value, gradient
 
-    class Peer(StationaryLikelihood, Filter):
+    class Peer(StationaryFilter, Filter):
         pass
 
-    return our_start(Peer(problem.space, problem.likelihood.observations), start)
+    return our_start(Objective(problem.space, problem.likelihood.observations, Peer()), start)
 
 
 def default_against_truth(index, rng):
@@ -107,7 +108,7 @@ def default_against_truth(index, rng):
 def warm_against_cold(fit, index, rng):
     problem = Problem.of(MODEL, fit.draw(rng).curve)
     warm, cold = problem.search_from(fit.params.to_numpy()), problem.search()
-    return {"lead": warm.best.loglikelihood - cold.best.loglikelihood}
+    return {"lead": warm.best.value - cold.best.value}
 
 
 def reached(runs, n):

@@ -3,14 +3,14 @@
 from functools import cache, partial
 
 import numpy as np
-from scipy import optimize
+from scipy.optimize import minimize
 
 import riskpremia as rp
 from benchmarks.harness import Case, Command
-from riskpremia.bonds.affine.panel import Panel
-from riskpremia.bonds.affine.parameters import Layout
+from riskpremia.bonds.affine.form import AffineForm
+from riskpremia.bonds.affine.parameters import AffineSpace
 from riskpremia.bonds.affine.starts import starting_values
-from riskpremia.estimation.optimizer import climb
+from riskpremia.estimation.optimizer import optimize
 
 SEED = 77
 SIZES = {"35 years": ("1990-07-02", "2025-06-30"), "350 years": ("1675-07-01", "2025-06-30")}
@@ -26,21 +26,21 @@ def sample(size):
 def problem(size):
     """The weekly likelihood, the product's first start, and the peer's likelihood."""
     data = sample(size)
-    panel = Panel(Layout.of(data.params), data.curve.resample("weekly"), data.surveys, ())
-    return panel.likelihood, starting_values(panel)(0, np.random.default_rng(0)), peer(panel)
+    form = AffineForm(AffineSpace.of(data.params), data.curve.resample("weekly"), data.surveys)
+    return form.objective, starting_values(form)(0, np.random.default_rng(0)), peer(form)
 
 
-def peer(panel):
+def peer(form):
     """statsmodels' filter at its fastest here: one observation at a time, nothing stored.
 
     It gets our compiled parameter map for free, and a row per survey series, not per window.
     """
     from statsmodels.tsa.statespace.kalman_filter import MEMORY_CONSERVE, KalmanFilter
 
-    likelihood, width = panel.likelihood, len(panel.curve.maturities)
-    seen = likelihood.observations
-    columns = np.append(range(width), likelihood.systems.errors[width:] - panel.layout.first_error)
-    columns[width:] += width - 1
+    likelihood = form.objective
+    seen, questions = likelihood.observations, form.measurements.questions
+    series = [(question.error, question.maturity) for question in questions]
+    columns = np.array([list(dict.fromkeys(series)).index(name) for name in series])
     table = np.full((seen.length, columns.max() + 1), np.nan)
     rows = np.tile(np.unique(columns, return_index=True)[1], (seen.length, 1))
     table[seen.steps, columns[seen.rows]] = seen.values
@@ -75,7 +75,7 @@ def peer_gradient(size):
 
 def our_start(size):
     likelihood, start, _ = problem(size)
-    return climb(likelihood, start).loglikelihood
+    return optimize(likelihood, start).value
 
 
 def peer_start(size):
@@ -83,7 +83,7 @@ def peer_start(size):
     likelihood, start, value = problem(size)
     steps = likelihood.observations.length
     with np.errstate(all="ignore"):
-        best = optimize.minimize(
+        best = minimize(
             lambda theta: np.nan_to_num(-value(theta) / steps, nan=1e6),
             start,
             method="BFGS",

@@ -10,7 +10,7 @@ import pandas as pd
 
 import riskpremia as rp
 from benchmarks.harness import Case, Command, Finding
-from riskpremia.estimation.optimizer import climb
+from riskpremia.estimation.optimizer import optimize
 from riskpremia.valuation.expectations import observed_table
 from riskpremia.valuation.hypotheses import estimate_null, simulated_statistic
 from riskpremia.valuation.parameters import Linearization, Parameters
@@ -32,7 +32,7 @@ TRUE_NULLS = {
 
 
 def our_start(problem, start):
-    return climb(problem.likelihood, start).loglikelihood
+    return optimize(problem.likelihood, start).value
 
 
 def their_start(problem, table, start):

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import integrate, linalg
 
 import riskpremia as rp
-from riskpremia.bonds.affine.panel import Panel
-from riskpremia.bonds.affine.parameters import Layout
+from riskpremia.bonds.affine.form import AffineForm
+from riskpremia.bonds.affine.parameters import AffineSpace
 from riskpremia.bonds.affine.sample import PARAMS
 from riskpremia.statespace.system import System
 from tests.statespace.oracles import dense_loglikelihood
@@ -90,24 +90,27 @@ def test_likelihood_equals_the_equations_written_out(every, exact):
 
 def test_gradient_matches_differences_of_the_likelihood():
     curve, surveys, _ = problem("ME")
-    layout = Layout.of(SURVEY_PARAMS)
-    theta = layout.encode(SURVEY_PARAMS[layout.names].to_numpy())
-    likelihood = Panel(layout, curve, surveys, ()).likelihood
+    space = AffineSpace.of(SURVEY_PARAMS)
+    theta = space.encode(SURVEY_PARAMS[space.labels].to_numpy())
+    likelihood = AffineForm(space, curve, surveys).objective
     moves = 1e-5 * np.eye(len(theta))
-    numeric = [(likelihood.value(theta + m) - likelihood.value(theta - m)) / 2e-5 for m in moves]
+    numeric = [
+        (likelihood.loglikelihood(theta + m) - likelihood.loglikelihood(theta - m)) / 2e-5
+        for m in moves
+    ]
     np.testing.assert_allclose(likelihood.value_and_gradient(theta)[1], numeric, 1e-5, 1e-4)
 
 
 @given(st.integers(1, 6), st.integers(0, 10**6))
 def test_every_theta_is_a_stable_model_and_decodes_reversibly(factors, seed):
-    layout = Layout((1, 6, 12, 24, 60, 120)[:factors], ("a",))
-    theta = 0.5 * np.random.default_rng(seed).standard_normal(len(layout.names))
+    space = AffineSpace((1, 6, 12, 24, 60, 120)[:factors], ("a",))
+    theta = 0.5 * np.random.default_rng(seed).standard_normal(len(space.labels))
     theta[-2:] = np.abs(theta[-2:]) + 0.1
-    params = pd.Series(layout.decode(theta), layout.names)
+    params = pd.Series(space.decode(theta), space.labels)
     reversion = params.filter(like="mean_reversion").to_numpy().reshape(factors, factors)
     assert np.linalg.eigvals(reversion).real.min() > 0
-    assert Layout.of(params.sample(frac=1, random_state=0)) == layout
-    np.testing.assert_allclose(layout.encode(params.to_numpy()), theta, atol=1e-6)
+    assert AffineSpace.of(params.sample(frac=1, random_state=0)) == space
+    np.testing.assert_allclose(space.encode(params.to_numpy()), theta, atol=1e-6)
 
 
 def test_a_period_already_begun_counts_the_rates_realised():

@@ -3,9 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from riskpremia.bonds.dynamics import Dynamics, evaluate, segment
+from riskpremia.bonds.dynamics import Dynamics, evaluate
+from riskpremia.bonds.maturity import segment
+from riskpremia.bonds.pricer import Pricer
 from riskpremia.bonds.pricing import companion, summed_loadings
 from riskpremia.errors import OptionError
+
+
+def split_rows(dynamics, maturity, convexity="include"):
+    return {k: part.rows[0] for k, part in Pricer(dynamics).split([maturity], convexity).items()}
 
 
 def random_dynamics(seed):
@@ -49,7 +55,7 @@ def test_prices_and_expectations_agree_with_simulation():
     def priced(rates):
         return -10 * np.log(np.exp(-rates / 10).mean())
 
-    split = {part: evaluate(row, start) for part, row in model.split(10).items()}
+    split = {part: evaluate(row, start) for part, row in split_rows(model, 10).items()}
     pricing = average_rates(model.pricing_drift, model.pricing_transition)
     physical = average_rates(model.drift, model.transition)
     assert split["fitted"] == pytest.approx(priced(pricing), abs=0.005)
@@ -62,14 +68,14 @@ def test_prices_and_expectations_agree_with_simulation():
 
 @given(models)
 def test_the_parts_add_up_and_the_one_month_premium_is_zero(model):
-    included, excluded = model.split(7), model.split(7, "exclude")
+    included, excluded = split_rows(model, 7), split_rows(model, 7, "exclude")
     np.testing.assert_allclose(included["fitted"], included["expected"] + included["term_premium"])
     gap = included["term_premium"] - excluded["term_premium"]
     np.testing.assert_allclose(gap, included["convexity"], atol=1e-12)
-    np.testing.assert_allclose(model.split(1 / 12)["term_premium"], 0, atol=1e-12)
-    for part, row in model.split("5y5y").items():
+    np.testing.assert_allclose(split_rows(model, 1 / 12)["term_premium"], 0, atol=1e-12)
+    for part, row in split_rows(model, "5y5y").items():
         np.testing.assert_allclose(
-            row, 2 * model.split(10)[part] - model.split(5)[part], atol=1e-12
+            row, 2 * split_rows(model, 10)[part] - split_rows(model, 5)[part], atol=1e-12
         )
 
 
@@ -78,8 +84,8 @@ def test_rotating_the_state_changes_no_yield(model, seed):
     rng = np.random.default_rng(seed)
     shift, state = rng.standard_normal((2, 3))
     matrix = np.eye(3) + 0.2 * rng.standard_normal((3, 3))
-    rotated = model.rotated(shift, matrix).split(2.3)
-    for part, row in model.split(2.3).items():
+    rotated = split_rows(model.rotated(shift, matrix), 2.3)
+    for part, row in split_rows(model, 2.3).items():
         assert evaluate(rotated[part], shift + matrix @ state) == pytest.approx(
             evaluate(row, state)
         )

@@ -63,7 +63,7 @@ def test_an_interval_ends_where_the_profile_likelihood_has_fallen_enough(market,
     theta = problem.theta(market_fit.parameters.reduced(problem.point))
 
     def loss(others):
-        return -problem.likelihood.value(np.insert(others, 3, np.arctanh(limit)))
+        return -problem.likelihood.loglikelihood(np.insert(others, 3, np.arctanh(limit)))
 
     profile = -minimize(loss, np.delete(theta, 3)).fun
     critical = ar1_critical_value(market_fit.params["return_persistence"], 239)

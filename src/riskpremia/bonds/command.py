@@ -13,7 +13,7 @@ from riskpremia.cli.options import MODEL, OUTPUT
 from riskpremia.errors import OptionError
 
 if TYPE_CHECKING:
-    from riskpremia.bonds.truth import BondSample
+    from riskpremia.bonds.simulated import BondSample
     from riskpremia.data.curve import Curve
     from riskpremia.data.surveys import Surveys
 

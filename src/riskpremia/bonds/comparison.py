@@ -10,8 +10,8 @@ import pandas as pd
 
 from riskpremia.bonds.acm.model import ACMModel
 from riskpremia.bonds.affine.model import AffineModel
-from riskpremia.bonds.dynamics import Convexity
 from riskpremia.bonds.fit import BondFit
+from riskpremia.bonds.pricer import Convexity
 from riskpremia.bonds.published import Published
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When

@@ -4,30 +4,20 @@ Anything linear in the state is given as a row of coefficients, the intercept fi
 """
 
 import math
-import re
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from riskpremia.arrays import Array
 from riskpremia.bonds.pricing import per_month, summed_intercepts, summed_loadings
-from riskpremia.errors import EstimationError, OptionError
+from riskpremia.errors import EstimationError
+from riskpremia.immutable import Immutable
 from riskpremia.statespace.algebra import stationary_covariance
-
-Maturity = float | tuple[float, float] | str
-"""Years; or a forward, as (start, end) in years or by its market name, such as "5y5y"."""
-
-Convexity = Literal["include", "exclude"]
-"""Whether the term premium includes convexity, as the Board's does and the New York Fed's not."""
-
-LONGEST = 100  # years
 
 
 @dataclass(frozen=True, eq=False)
-class Dynamics:
+class Dynamics(Immutable):
     """r = delta0 + delta1 x, in percent a year, and x' = drift + transition x + shock, a month on.
 
     Bonds are priced as if `pricing_drift` and `pricing_transition` held instead.
@@ -54,30 +44,6 @@ class Dynamics:
     def risk_neutral(self, years: ArrayLike) -> Array:
         """The yields that would hold if risk had no price: expectations plus convexity."""
         return self._average(years, self.drift, self.transition, self.shock_covariance)
-
-    def split(self, maturity: Maturity, convexity: Convexity = "include") -> dict[str, Array]:
-        """The fitted, expected, convexity and term_premium parts of a yield or a forward."""
-        check_convexity(convexity)
-        start, end = segment(maturity)
-        years = [end, start] if start else [end]
-        weights = np.array([end, -start][: len(years)]) / (end - start)
-        fitted, expected, neutral = (
-            weights @ rows(years) for rows in (self.yields, self.expected, self.risk_neutral)
-        )
-        return {
-            "fitted": fitted,
-            "expected": expected,
-            "convexity": neutral - expected,
-            "term_premium": fitted - (expected if convexity == "include" else neutral),
-        }
-
-    def decompose(
-        self, factors: pd.DataFrame, maturity: Maturity, convexity: Convexity
-    ) -> pd.DataFrame:
-        """The parts of `split` on each date of `factors`."""
-        parts = self.split(maturity, convexity)
-        values = evaluate(np.array(list(parts.values())), factors.to_numpy())
-        return pd.DataFrame(values, factors.index, list(parts))
 
     def ahead(self, row: Array, months: int) -> tuple[Array, Array]:
         """A linear quantity's expectation 0 to `months` months ahead, and its error's variance."""
@@ -119,29 +85,6 @@ class Dynamics:
 def evaluate(rows: Array, states: Array) -> Array:
     """The value of one row, or of each of several, at each state."""
     return rows[..., 0] + states @ rows[..., 1:].T
-
-
-def check_convexity(convexity: str) -> None:
-    """Refuse anything but the two definitions of the premium."""
-    if convexity not in ("include", "exclude"):
-        raise OptionError(f"Convexity cannot be {convexity!r}. Give 'include' or 'exclude'.")
-
-
-def segment(maturity: Maturity) -> tuple[float, float]:
-    """The years at which a yield or a forward starts and ends."""
-    start = end = math.nan
-    if isinstance(maturity, str):
-        if match := re.fullmatch(r"(?:(\d+\.?\d*)([my]))?(\d+\.?\d*)([my])", maturity.lower()):
-            start = float(match[1] or 0) / (12 if match[2] == "m" else 1)
-            end = start + float(match[3]) / (12 if match[4] == "m" else 1)
-    else:
-        start, end = maturity if isinstance(maturity, tuple | list) else (0, maturity)
-    if not 0 <= start < end <= LONGEST:
-        raise OptionError(
-            f"{maturity!r} is not a maturity of up to {LONGEST} years. Give years, such as 10, "
-            "or a forward, such as (5, 10) or '5y5y'."
-        )
-    return float(start), float(end)
 
 
 def _matrix(values: Array) -> Array:

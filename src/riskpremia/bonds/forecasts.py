@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from riskpremia.arrays import Array
-from riskpremia.bonds.dynamics import evaluate
 from riskpremia.bonds.fit import BondFit
 
 MATURITIES = (0.25, 2, 10)  # the curve's nearest are forecast; the first stands for the short rate
@@ -20,13 +19,10 @@ def snapshot(fit: BondFit) -> dict[str, Any]:
 
 def outlook(fit: BondFit) -> Array:
     """From the fit's last date, rows of maturity, years ahead, expected yield and forward rate."""
-    dynamics, state, available = fit.dynamics, fit.factors().to_numpy()[-1], fit.curve.maturities
+    pricer, state, available = fit.pricer, fit.solution().factors[-1:], fit.curve.maturities
     rows = []
     for years in np.unique(available[np.abs(available - np.c_[list(MATURITIES)]).argmin(axis=1)]):
-        path = evaluate(dynamics.ahead(dynamics.yields(years)[0], max(MONTHS_AHEAD))[0], state)
-        for months in MONTHS_AHEAD:
-            near, far = evaluate(dynamics.yields([months / 12, months / 12 + years]), state)
-            rows.append(
-                [years, months / 12, path[months], far + (far - near) * months / 12 / years]
-            )
+        path = pricer.ahead(years, max(MONTHS_AHEAD)).at(state)[0]
+        forwards = pricer.rates([(m / 12, m / 12 + years) for m in MONTHS_AHEAD]).at(state)[0]
+        rows += [[years, m / 12, path[m], f] for m, f in zip(MONTHS_AHEAD, forwards, strict=True)]
     return np.array(rows)

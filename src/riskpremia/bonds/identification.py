@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from riskpremia.bonds.dynamics import evaluate
 from riskpremia.bonds.filling import filled
-from riskpremia.bonds.fit import SHORT_RATE, BondFit
+from riskpremia.bonds.fit import BondFit
+from riskpremia.bonds.maturity import SHORT_RATE
 from riskpremia.data.curve import Curve
 from riskpremia.data.maturities import maturity_label
 from riskpremia.errors import DataError, EstimationError
@@ -39,7 +39,7 @@ def check_sample(sample: Curve, factors: int) -> None:
     if enough.sum() <= factors:
         raise EstimationError(
             f"{REFUSAL}: it needs more maturities than factors, and has {enough.sum()} for "
-            f"{factors}. Add maturities, or lower --factors."
+            f"{factors}. Add maturities, or lower `factors`."
         )
     judged = np.flatnonzero(enough)[:: 1 + enough.sum() // MOST_JUDGED]
     changes = np.diff(sample.values[:, judged], axis=0)
@@ -47,19 +47,19 @@ def check_sample(sample: Curve, factors: int) -> None:
     if names := [maturity_label(years) for years in sample.maturities[judged[still]]]:
         raise EstimationError(
             f"{REFUSAL}: the yield at {', '.join(names)} never moves, or only along a straight "
-            "line. Check the data, or leave it out with --maturities."
+            "line. Check the data, or leave it out with `maturities`."
         )
     yields = filled(sample)[:, judged]
     spreads = np.linalg.eigvalsh(np.cov(yields.T))[::-1]
     if spreads[factors - 1] < 1e-12 * spreads[0] or (factors > 1 and spreads[factors - 1] < 1e-8):
         raise EstimationError(
             f"{REFUSAL}: the yields move in fewer than {factors} independent ways. Check that the "
-            "columns are different maturities, or lower --factors."
+            "columns are different maturities, or lower `factors`."
         )
     if _explosiveness(sample) > EXPLOSIVE:
         raise EstimationError(
             f"{REFUSAL}: the yields are explosive, running away ever faster, so they show no level "
-            "to which rates would return. Use a longer sample, or an earlier --estimate-end."
+            "to which rates would return. Use a longer sample, or an earlier `estimate_end`."
         )
 
 
@@ -71,10 +71,11 @@ def check_estimate(fit: BondFit, sample: Curve, remedy: str, *, bands: bool = Tr
     limit = np.fmax.reduce(sample.values, None) - np.fmin.reduce(sample.values, None)
     if limit < USUAL_PREMIUM or _explosiveness(sample) > RUNNING_AWAY:
         limit = USUAL_PREMIUM
-    factors, rows = fit.factors().to_numpy()[dates], fit.dynamics.yields([SHORT_RATE, longest])
-    premium = evaluate(rows[1] - fit.dynamics.expected(longest)[0], factors)
+    factors = fit.solution().factors[dates]
+    short_rate = fit.pricer.rates([SHORT_RATE]).at(factors)[:, 0]
+    premium = fit.pricer.split([longest], "include")["term_premium"].at(factors)
     margin = np.median(np.diff(fit.bands(longest).to_numpy()[dates, 1:]) / 2) if bands else 0.0
-    gaps = np.abs(evaluate(rows[0], factors) - curve.values[dates, 0])
+    gaps = np.abs(short_rate - curve.values[dates, 0])
     gaps = np.sort(gaps[~np.isnan(curve.values[dates, 0])])
     stray = gaps[int(0.95 * len(gaps))]
     name = f"the {maturity_label(longest)} premium"
@@ -105,8 +106,8 @@ def check_smooth(fit: BondFit) -> None:
 
 def _short_end_remedy(curve: Curve) -> str:
     if curve.maturities[0] < 1:
-        return "Lower --factors, or leave out the shortest yield if it is noisy."
-    return "Lower --factors, or add a maturity of under a year."
+        return "Lower `factors`, or leave out the shortest yield if it is noisy."
+    return "Lower `factors`, or add a maturity of under a year."
 
 
 def _explosiveness(sample: Curve) -> float:

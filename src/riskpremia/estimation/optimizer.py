@@ -1,8 +1,8 @@
-"""Maximum likelihood: one climb, and the seeded search over many starts."""
+"""Maximising an objective: one run of BFGS, and the seeded search over many starts."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -10,23 +10,35 @@ import pandas as pd
 from riskpremia import progress
 from riskpremia.arrays import Array
 from riskpremia.errors import EstimationError
-from riskpremia.estimation.likelihood import Likelihood, inverse_root
+from riskpremia.estimation.covariance import inverse_root
 
 AGREEMENT = 0.01  # starts whose log-likelihoods are this close found the same optimum
-TOLERANCE = 1e-7  # predicted gain in log-likelihood at which a climb stops
-STALLED = 1e-4  # gain below which a climb with fresh curvature has made no progress
+TOLERANCE = 1e-7  # predicted gain in log-likelihood at which a run stops
+STALLED = 1e-4  # gain below which a run with fresh curvature has made no progress
 HOPELESS = 6  # starts, none of them converged, after which a search gives up
-OVERTAKEN = 1.0  # an optimum this far below an unfinished climb is merely a local one
-MOST_ROUGH = 40  # parameters; with more, climbs from one-sided scores fail more often
+OVERTAKEN = 1.0  # an optimum this far below an unfinished run is merely a local one
+MOST_ROUGH = 40  # parameters; with more, runs from one-sided scores fail more often
 LONGEST_STEP = 1.0  # in any one parameter
 
 
+Starts = Callable[[int, np.random.Generator], Array]
+"""Gives the starting values with each number from 0."""
+
+
+class Differentiable(Protocol):
+    """What the optimiser needs of an objective; see `Objective`."""
+
+    def value_and_gradient(self, theta: Array) -> tuple[float, Array]: ...
+
+    def scores(self, theta: Array, *, rough: bool = False) -> Array: ...
+
+
 @dataclass(frozen=True, eq=False)
-class Climb:
+class Run:
     """Where one start ended."""
 
     theta: Array
-    loglikelihood: float
+    value: float
     evaluations: int
     converged: bool
 
@@ -40,12 +52,12 @@ class Convergence:
     finished: tuple[bool, ...] = ()
 
     @classmethod
-    def of(cls, climbs: list[Climb]) -> Self:
-        """The record of these climbs."""
+    def of(cls, runs: list[Run]) -> Self:
+        """The record of these runs."""
         return cls(
-            tuple(c.loglikelihood if np.isfinite(c.loglikelihood) else None for c in climbs),
-            tuple(c.evaluations for c in climbs),
-            tuple(c.converged for c in climbs),
+            tuple(run.value if np.isfinite(run.value) else None for run in runs),
+            tuple(run.evaluations for run in runs),
+            tuple(run.converged for run in runs),
         )
 
     @property
@@ -84,21 +96,26 @@ class Convergence:
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """The best climb of a search, and all of them in the order run."""
+    """The best run of a search, and all of them in the order run."""
 
-    best: Climb
-    climbs: list[Climb]
+    best: Run
+    runs: list[Run]
 
     @property
     def convergence(self) -> Convergence:
         """The record to keep with a fit."""
-        return Convergence.of(self.climbs)
+        return Convergence.of(self.runs)
+
+    def joined(self, run: Run, by: float) -> "Search":
+        """The search with `run` as its best, if that converged and is higher `by` so much."""
+        better = run.converged and run.value > self.best.value + by
+        return Search(run, [*self.runs, run]) if better else self
 
 
-def climb(
-    likelihood: Likelihood, start: Array, covariance: Array | None = None, budget: int = 2000
-) -> Climb:
-    """Climb from `start` by BFGS, in at most about `budget` evaluations.
+def optimize(
+    objective: Differentiable, start: Array, covariance: Array | None = None, budget: int = 2000
+) -> Run:
+    """Maximise from `start` by BFGS, in at most about `budget` evaluations.
 
     `covariance`, a nearby fit's inverse information, warms the start. BFGS crawls or stops early
     where its curvature is stale, so it is restarted from the scores' outer product, in ever longer
@@ -108,60 +125,63 @@ def climb(
     overhead per step is of the order of a whole evaluation here.
     """
     theta = np.array(start, dtype=float)
-    value, gradient = likelihood.value_and_gradient(theta)
+    value, gradient = objective.value_and_gradient(theta)
     evaluations, rounds = 1, 0
     while value > -np.inf and evaluations < budget:
         if rounds or covariance is None:
-            scores = likelihood.scores(theta, rough=len(theta) <= MOST_ROUGH)
+            scores = objective.scores(theta, rough=len(theta) <= MOST_ROUGH)
             root = inverse_root(scores.T @ scores)
             covariance = root @ root.T
         before, rounds = value, rounds + 1
         allowed = min(budget - evaluations, 10 * rounds + len(theta))
         theta, value, gradient, spent = _bfgs(
-            likelihood, theta, value, gradient, covariance, allowed
+            objective, theta, value, gradient, covariance, allowed
         )
         evaluations += spent
         if rounds > 1 and value - before < STALLED:
             # A ridge that still rises steeply, where no step could be taken, is no optimum.
-            return Climb(theta, value, evaluations, bool(gradient @ covariance @ gradient < 0.1))
-    return Climb(theta, value, evaluations, False)
+            return Run(theta, value, evaluations, bool(gradient @ covariance @ gradient < 0.1))
+    return Run(theta, value, evaluations, False)
 
 
-def maximize(
-    likelihood: Likelihood,
-    start: Callable[[int, np.random.Generator], Array],
+def multistart(
+    objective: Differentiable,
+    starts: Starts | None,
     *,
     seed: int = 0,
-    agree: int = 3,
+    warm: Array | None = None,
     fewest: int = 4,
     most: int = 24,
 ) -> Search:
-    """Climb from `start(0, rng)`, `start(1, rng)`, ... until the best optimum has recurred.
+    """Optimise from `starts(0, rng)`, `starts(1, rng)`, ... until the best optimum has recurred.
 
-    The search runs `fewest` to `most` starts, and stops once `agree` of them share the best value.
+    The search makes `fewest` to `most` runs, and stops once three of them share the best value.
+    `warm`, an estimate from much the same data, is tried first, and suffices if it converges.
     """
     rng = np.random.default_rng(seed)
-    climbs: list[Climb] = []
+    runs = [] if warm is None else [optimize(objective, warm)]
+    if runs and runs[0].converged:
+        return Search(runs[0], runs)
+    if starts is None:
+        raise EstimationError("The likelihood has no maximum near the earlier estimate.")
     for number in range(most):
         progress.advance("Estimating", number, max(fewest, number + 1))
-        climbs.append(climb(likelihood, start(number, rng)))
-        best = max(climbs, key=lambda c: (c.converged, c.loglikelihood))
-        agreed = sum(abs(c.loglikelihood - best.loglikelihood) <= AGREEMENT for c in climbs)
-        if len(climbs) >= fewest and (
-            agreed >= agree if best.converged else len(climbs) >= HOPELESS
-        ):
+        runs.append(optimize(objective, starts(number, rng)))
+        best = max(runs, key=lambda run: (run.converged, run.value))
+        agreed = sum(abs(run.value - best.value) <= AGREEMENT for run in runs)
+        if len(runs) >= fewest and (agreed >= 3 if best.converged else len(runs) >= HOPELESS):
             break
-    progress.advance("Estimating", len(climbs), len(climbs))
-    if not best.converged or max(c.loglikelihood for c in climbs) > best.loglikelihood + OVERTAKEN:
+    progress.advance("Estimating", len(runs), len(runs))
+    if not best.converged or max(run.value for run in runs) > best.value + OVERTAKEN:
         raise EstimationError(
-            f"These data do not identify the model: {len(climbs)} starts found no highest point of "
+            f"These data do not identify the model: {len(runs)} starts found no highest point of "
             "the likelihood. Use a longer sample, or a model with fewer parameters."
         )
-    return Search(best, climbs)
+    return Search(best, runs)
 
 
 def _bfgs(
-    likelihood: Likelihood, theta: Array, value: float, gradient: Array, H: Array, budget: int
+    objective: Differentiable, theta: Array, value: float, gradient: Array, H: Array, budget: int
 ) -> tuple[Array, float, Array, int]:
     """Quasi-Newton ascent with backtracking. H estimates the inverse information."""
     spent = 0
@@ -172,7 +192,7 @@ def _bfgs(
             break
         length = min(1.0, LONGEST_STEP / np.abs(direction).max())
         for _ in range(25):
-            new_value, new_gradient = likelihood.value_and_gradient(theta + length * direction)
+            new_value, new_gradient = objective.value_and_gradient(theta + length * direction)
             spent += 1
             shortfall = value + length * slope - new_value
             if shortfall < (1 - 1e-4) * length * slope:

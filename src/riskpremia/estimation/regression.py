@@ -11,6 +11,7 @@ from scipy.special import fdtrc, stdtr
 
 from riskpremia.arrays import Array
 from riskpremia.errors import EstimationError, OptionError
+from riskpremia.estimation.covariance import newey_west
 from riskpremia.results import Summarized, Summary
 
 CONSTANT = "constant"
@@ -119,7 +120,7 @@ def regress(
     variation = response - response.mean() if constant else response
     return Regression(
         coefficients=pd.Series(coefficients, index=frame.columns),
-        covariance=pd.DataFrame(_bartlett_sum(influence, lags), frame.columns, frame.columns),
+        covariance=pd.DataFrame(newey_west(influence, lags), frame.columns, frame.columns),
         residuals=pd.Series(residuals, index=target.index[complete]),
         r_squared=float(1 - residuals @ residuals / (variation @ variation)),
     )
@@ -140,11 +141,3 @@ def _least_squares_weights(design: Array) -> Array:
             "A regressor is constant, or is a combination of the others. Leave it out."
         )
     return (left / singular) @ right / lengths
-
-
-def _bartlett_sum(influence: Array, lags: int) -> Array:
-    total = influence.T @ influence
-    for lag in range(1, min(lags, len(influence) - 1) + 1):
-        product = influence[lag:].T @ influence[:-lag]
-        total += (1 - lag / (lags + 1)) * (product + product.T)
-    return total

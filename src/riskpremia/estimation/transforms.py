@@ -1,12 +1,14 @@
 """Unconstrained coordinates for the parameters that models have in common."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from riskpremia.arrays import Array
 from riskpremia.compiled import kernel
+from riskpremia.errors import OptionError
+from riskpremia.estimation.space import Block
 
 LEAST_SD = 1e-4  # keeps the likelihood finite on data without noise
 SD_SCALE = 0.01
@@ -45,12 +47,31 @@ def sd_to_theta(sd: Array | float) -> Array:
     return np.arcsinh(np.sqrt(np.maximum(sd**2 - LEAST_SD**2, 0)) / SD_SCALE)
 
 
+def error_block(labels: Iterable[str]) -> Block:
+    """Standard deviations of measurement errors."""
+    return Block(tuple(labels), _decode_errors, _encode_errors)
+
+
 @kernel
-def moved(thetas: Array, member: int, first: int, last: int) -> bool:
-    """Whether a block of parameters differs from the previous member's, so that work is needed."""
+def _decode_errors(theta: Array) -> Array:
+    sds = np.empty(len(theta))
+    for i in range(len(theta)):
+        sds[i] = error_sd(theta[i])
+    return sds
+
+
+def _encode_errors(sds: Array) -> Array:
+    if sds.min() < 0:
+        raise OptionError("An error's standard deviation cannot be negative. Give 0 or more.")
+    return sd_to_theta(sds)
+
+
+@kernel
+def moved(block: Array, member: int) -> bool:
+    """Whether a batch's block differs from that of the previous member, so that work is needed."""
     changed = member == 0
-    for p in range(first, last):
-        changed |= thetas[member, p] != thetas[member - 1, p]
+    for p in range(block.shape[1]):
+        changed |= block[member, p] != block[member - 1, p]
     return changed
 
 

@@ -154,7 +154,9 @@ def _draw(fit: AffineFit, index: int, rng: np.random.Generator) -> dict[str, Arr
         expected = replace(fit, curve=curve).survey_fit.set_index("date")["fitted"]
         answers = expected + rng.choice(errors - errors.mean(), len(expected))
         surveys = direct_surveys({"short_rate": answers})
-    return {"loadings": _long_run(fit.model.fit(curve, surveys, start=fit.params))}
+    return {
+        "loadings": _long_run(AffineModel(**vars(fit.model)).fit(curve, surveys, start=fit.params))
+    }
 
 
 def _resample_curve(fit: AffineFit, rng: np.random.Generator) -> Curve:

@@ -1,6 +1,6 @@
 """The likelihood, its gradient, and the filtered and smoothed states of a system."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -64,6 +64,35 @@ def smoothed(system: System, observations: Observations) -> States:
     data = (observations.first, observations.rows)
     _smooth(system.transition, system.loadings, *data, *trace[3:], *states)  # type: ignore[arg-type]
     return states
+
+
+class KalmanFilter:
+    """What estimation asks of a filter. Another kind of system or of start overrides a part."""
+
+    def member(self, batch: Any, position: int) -> Any:
+        """One system of a batch."""
+        return batch.member(position)
+
+    def terms(self, system: Any, observations: Observations) -> tuple[float, Array]:
+        """The log-likelihood, and each step's share of it."""
+        value, trace = run_filter(system, observations)
+        return value, trace.terms
+
+    def gradient(self, system: Any, observations: Observations) -> tuple[float, Any]:
+        """The log-likelihood, and its derivatives laid out as a system."""
+        return loglikelihood_and_gradient(system, observations)
+
+    def states(self, system: Any, observations: Observations, smooth: bool = False) -> States:
+        """The filtered or the smoothed states."""
+        return (smoothed if smooth else filtered)(system, observations)
+
+    def signal(self, system: Any, states: Array, steps: Indices, rows: Indices) -> Array:
+        """What each cell would hold without error, given the (steps, n) states."""
+        moving = np.einsum("oi,oi->o", system.loadings[rows], states[steps])
+        return system.intercepts[rows] + moving
+
+
+KALMAN = KalmanFilter()
 
 
 def _defined_trace(system: System, observations: Observations) -> Trace:

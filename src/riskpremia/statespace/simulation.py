@@ -1,14 +1,17 @@
 """Drawing states and observations from a system."""
 
+from typing import Any
+
 import numpy as np
 
 from riskpremia.arrays import Array
 from riskpremia.compiled import kernel
-from riskpremia.statespace.system import Observations, System
+from riskpremia.statespace.filtering import KALMAN, KalmanFilter
+from riskpremia.statespace.system import Observations
 
 
 def simulate(
-    system: System, pattern: Observations, rng: np.random.Generator
+    system: Any, pattern: Observations, rng: np.random.Generator, filter: KalmanFilter = KALMAN
 ) -> tuple[Array, Observations]:
     """A (steps, n) path of the state, and observations of it in the cells of `pattern`."""
     draws = rng.standard_normal((pattern.length, len(system.drift)))
@@ -16,9 +19,8 @@ def simulate(
     states[0] = system.initial_mean + draws[0] @ square_root(system.initial_covariance)
     accumulate(system.transition, states)
     rows = pattern.rows
-    signal = np.einsum("oi,oi->o", system.loadings[rows], states[pattern.steps])
     noise = np.sqrt(system.variances[rows]) * rng.standard_normal(len(rows))
-    return states, pattern.with_values(system.intercepts[rows] + signal + noise)
+    return states, pattern.with_values(filter.signal(system, states, pattern.steps, rows) + noise)
 
 
 def square_root(covariance: Array) -> Array:

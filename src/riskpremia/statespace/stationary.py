@@ -6,7 +6,6 @@ V = T V T' + Q. A d in front is the log-likelihood's derivative.
 
 from riskpremia.arrays import Array
 from riskpremia.compiled import kernel
-from riskpremia.estimation.likelihood import Likelihood
 from riskpremia.statespace.algebra import (
     assign,
     inverse,
@@ -14,22 +13,23 @@ from riskpremia.statespace.algebra import (
     stationary_covariance,
     transposed,
 )
-from riskpremia.statespace.system import System
+from riskpremia.statespace.filtering import KalmanFilter
+from riskpremia.statespace.system import Observations, System
 
 
-class StationaryLikelihood(Likelihood):
-    """A likelihood whose map leaves the initial mean and covariance at zero.
+class StationaryFilter(KalmanFilter):
+    """The filter for a map that leaves the initial mean and covariance at zero.
 
     A gradient then takes two Lyapunov equations, where the map would solve two for each parameter.
     """
 
-    def _member(self, batch: System, position: int) -> System:
+    def member(self, batch: System, position: int) -> System:
         system = batch.member(position)
         _start(*system[:3], *system[-2:])
         return system
 
-    def _derivatives(self, system: System) -> tuple[float, System]:
-        value, gradient = super()._derivatives(system)
+    def gradient(self, system: System, observations: Observations) -> tuple[float, System]:
+        value, gradient = super().gradient(system, observations)
         _pull_back(system.transition, *system[-2:], *gradient[:3], *gradient[-2:])
         return value, gradient
 

@@ -96,7 +96,7 @@ def _climb_on(problem: Problem, optima: dict[Region, Optimum]) -> dict[Region, O
     for region, optimum in optima.items():
         within = problem.under(region)
         end = climb_near(within, optimum.parameters)
-        moved[region] = Optimum(within.parameters(end.theta), end.loglikelihood, Convergence())
+        moved[region] = Optimum(within.parameters(end.theta), end.value, Convergence())
     return moved
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from riskpremia.errors import EstimationError, OptionError
-from riskpremia.estimation.optimizer import climb, maximize
+from riskpremia.estimation.optimizer import multistart, optimize
 from riskpremia.estimation.replication import replicate
 from riskpremia.statespace.simulation import simulate
 from riskpremia.valuation.parameters import Parameters
@@ -54,8 +54,8 @@ def likelihood_ratio_tests(
 def estimate_null(problem: Problem, seed: int) -> tuple[Parameters, float]:
     """The best parameters under a null, and their log-likelihood."""
     start = partial(random_start, problem)
-    best = maximize(problem.likelihood, start, seed=seed, fewest=12, most=48).best
-    return problem.parameters(best.theta), best.loglikelihood
+    best = multistart(problem.likelihood, start, seed=seed, fewest=12, most=48).best
+    return problem.parameters(best.theta), best.value
 
 
 def simulated_statistic(null: Problem, truth: Parameters, rng: np.random.Generator) -> float:
@@ -72,13 +72,13 @@ def simulated_statistic(null: Problem, truth: Parameters, rng: np.random.Generat
     table[drawn.steps, drawn.rows] = drawn.values
     free = Problem.of(table)
     bound = free.under(null.variant)
-    ends = [climb(bound.likelihood, random_start(bound, k, rng)) for k in range(NULL_STARTS)]
-    best = max([climb_near(bound, truth), *ends], key=lambda end: end.loglikelihood)
-    if not np.isfinite(best.loglikelihood):
+    ends = [optimize(bound.likelihood, random_start(bound, k, rng)) for k in range(NULL_STARTS)]
+    best = max([climb_near(bound, truth), *ends], key=lambda end: end.value)
+    if not np.isfinite(best.value):
         raise EstimationError("The null could not be estimated.")
-    ends = [climb(free.likelihood, random_start(free, k, rng)) for k in range(FREE_STARTS)]
+    ends = [optimize(free.likelihood, random_start(free, k, rng)) for k in range(FREE_STARTS)]
     ends += [best, climb_near(free, bound.parameters(best.theta))]
-    return 2 * (max(end.loglikelihood for end in ends) - best.loglikelihood)
+    return 2 * (max(end.value for end in ends) - best.value)
 
 
 def _one_test(

@@ -14,8 +14,8 @@ import pandas as pd
 
 from riskpremia.arrays import Array
 from riskpremia.estimation.bands import tail
-from riskpremia.estimation.likelihood import Likelihood
-from riskpremia.estimation.optimizer import climb
+from riskpremia.estimation.objective import Objective
+from riskpremia.estimation.optimizer import optimize
 from riskpremia.valuation.parameters import NAMES, Parameters
 from riskpremia.valuation.search import nudged
 from riskpremia.valuation.system import Problem
@@ -25,8 +25,8 @@ STEP = 1e-6
 NEAREST = 2.0  # a sample cannot tell smaller distances from a unit root apart
 
 
-@dataclass(frozen=True, eq=False)
-class _Reach(Likelihood):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Reach(Objective):
     """A target to push up, less a penalty once the log-likelihood falls below `floor`."""
 
     target: Callable[[Array], Array]
@@ -44,7 +44,7 @@ class _Reach(Likelihood):
 
 def profile_intervals(problem: Problem, estimate: Parameters, level: float) -> pd.DataFrame:
     """Each parameter's range around this peak, over the values that a likelihood ratio accepts."""
-    peak = problem.likelihood.value(problem.theta(estimate.reduced(problem.point)))
+    peak = problem.likelihood.loglikelihood(problem.theta(estimate.reduced(problem.point)))
     drop = NormalDist().inv_cdf(tail(level)) ** 2 / 2
     noise, moves = problem.scales[5:7]
     units = [noise / 20, noise / 20, 0.1, 0.1, noise / 50, moves / 200, noise / 20, 0.01, 0.01]
@@ -77,7 +77,7 @@ def _limit(problem: Problem, estimate: Parameters, k: int, unit: float, floor: f
         found = [Parameters.from_reduced(row, problem.point) for row in problem.reduced(thetas)]
         return np.arcsinh([(scaled(getattr(one, name)) - center) / unit for one in found])
 
-    reach = _Reach(problem.likelihood.systems, problem.observations, distances, floor)
-    theta = climb(reach, nudged(problem, estimate), budget=600).theta
+    reach = _Reach(problem.likelihood.systems, problem.observations, target=distances, floor=floor)
+    theta = optimize(reach, nudged(problem, estimate), budget=600).theta
     reached = problem.parameters(theta) if distances(theta[None])[0] > 0 else estimate
     return float(getattr(reached, name))

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from riskpremia.arrays import Array
-from riskpremia.estimation.optimizer import Climb, Convergence, climb, maximize
+from riskpremia.estimation.optimizer import Convergence, Run, multistart, optimize
 from riskpremia.valuation.parameters import Parameters
 from riskpremia.valuation.system import FREE, REGIONS, Problem, Region
 
@@ -37,16 +37,16 @@ def find_optimum(problem: Problem, seed: int, starts: int) -> Optimum:
     counts only when this region has no peak of its own.
     """
     start = partial(random_start, problem)
-    search = maximize(problem.likelihood, start, seed=seed, fewest=starts, most=3 * starts)
-    peaks = [c for c in search.climbs if c.converged and not problem.parameters(c.theta).tied]
-    best = max(peaks, key=lambda c: c.loglikelihood, default=search.best)
-    record = [replace(c, converged=c in peaks) for c in search.climbs] if peaks else search.climbs
-    return Optimum(problem.parameters(best.theta), best.loglikelihood, Convergence.of(record))
+    search = multistart(problem.likelihood, start, seed=seed, fewest=starts, most=3 * starts)
+    peaks = [c for c in search.runs if c.converged and not problem.parameters(c.theta).tied]
+    best = max(peaks, key=lambda c: c.value, default=search.best)
+    record = [replace(c, converged=c in peaks) for c in search.runs] if peaks else search.runs
+    return Optimum(problem.parameters(best.theta), best.value, Convergence.of(record))
 
 
-def climb_near(problem: Problem, parameters: Parameters) -> Climb:
-    """Climb from an estimate made on similar data."""
-    return climb(problem.likelihood, nudged(problem, parameters))
+def climb_near(problem: Problem, parameters: Parameters) -> Run:
+    """Run from an estimate made on similar data."""
+    return optimize(problem.likelihood, nudged(problem, parameters))
 
 
 def nudged(problem: Problem, parameters: Parameters) -> Array:

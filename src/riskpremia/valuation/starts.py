@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.errors import EstimationError
-from riskpremia.estimation.optimizer import climb
+from riskpremia.estimation.optimizer import optimize
 from riskpremia.estimation.replication import replicate
 from riskpremia.valuation.parameters import NAMES, Parameters
 from riskpremia.valuation.system import Problem
@@ -33,7 +33,7 @@ def _one_start(problem: Problem, index: int, rng: np.random.Generator) -> dict[s
     radius, angle = math.sqrt(rng.uniform()), rng.uniform(0, 2 * math.pi)
     values = rng.uniform([-0.5, -0.5, -1, -1, 0, 0, 0], [1, 1, 1, 1, 0.6, 0.6, 0.6]).tolist()
     start = Parameters(*[*values, radius * math.cos(angle), radius * math.sin(angle)])
-    end = climb(problem.likelihood, problem.theta(start.reduced(problem.point)), budget=BUDGET)
+    end = optimize(problem.likelihood, problem.theta(start.reduced(problem.point)), budget=BUDGET)
     found = problem.parameters(end.theta)
     if (
         not end.converged
@@ -43,5 +43,5 @@ def _one_start(problem: Problem, index: int, rng: np.random.Generator) -> dict[s
     return {
         "params": found.to_array(),
         "persistent": found.persistent,
-        "loglikelihood": end.loglikelihood,
+        "loglikelihood": end.value,
     }

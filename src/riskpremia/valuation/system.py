@@ -22,7 +22,7 @@ import numpy as np
 from riskpremia.arrays import Array, Indices
 from riskpremia.compiled import kernel
 from riskpremia.errors import DataError
-from riskpremia.estimation.likelihood import Likelihood
+from riskpremia.estimation.objective import Objective
 from riskpremia.statespace.system import Observations, System, blank_systems
 from riskpremia.valuation.parameters import Linearization, Parameters
 
@@ -74,9 +74,9 @@ class Problem:
         return replace(self, observations=observations)
 
     @cached_property
-    def likelihood(self) -> Likelihood:
+    def likelihood(self) -> Objective:
         layout, rho = self._layout, self.point.rho
-        return Likelihood(lambda thetas: systems(_reduce(thetas, *layout), rho), self.observations)
+        return Objective(lambda thetas: systems(_reduce(thetas, *layout), rho), self.observations)
 
     def reduced(self, thetas: Array) -> Array:
         """The reduced parameters at each row of `thetas`."""

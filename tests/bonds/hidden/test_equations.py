@@ -24,7 +24,7 @@ def somewhere(model, seed):
     problem, rng = Problem.of(model, CURVE), np.random.default_rng(seed)
     theta = cold_start(problem.space, problem.yields, 0, rng)
     theta += 0.003 * rng.standard_normal(len(theta))
-    assume(problem.likelihood.value(theta) > -np.inf)
+    assume(problem.likelihood.loglikelihood(theta) > -np.inf)
     return problem, theta
 
 
@@ -38,7 +38,7 @@ def test_table_1_has_the_papers_restrictions_and_the_same_likelihood(model, seed
         system.loadings.T @ system.loadings, np.diag(np.arange(model.factors) < p), 0, 1e-8
     )
     assert (np.diff(np.diag(system.shock_covariance)[:p]) < 0).all()
-    value = problem.likelihood.value(theta)
+    value = problem.likelihood.loglikelihood(theta)
     assert statsmodels_loglikelihood(system, CURVE.values) == pytest.approx(value, rel=1e-7)
     assert_allclose(problem.space.decode(problem.space.encode(params)), params, 1e-5, 1e-6)
     assert len(theta) == model.free_parameters
@@ -48,7 +48,10 @@ def test_table_1_has_the_papers_restrictions_and_the_same_likelihood(model, seed
 def test_gradient_with_its_stationary_start_matches_differences(model, seed):
     problem, theta = somewhere(model, seed)
     likelihood, moves = problem.likelihood, 1e-6 * np.eye(len(theta))
-    slopes = [(likelihood.value(theta + m) - likelihood.value(theta - m)) / 2e-6 for m in moves]
+    slopes = [
+        (likelihood.loglikelihood(theta + m) - likelihood.loglikelihood(theta - m)) / 2e-6
+        for m in moves
+    ]
     assert_allclose(likelihood.value_and_gradient(theta)[1], slopes, rtol=1e-4, atol=1e-3)
 
 

@@ -27,8 +27,8 @@ def test_warm_starts_from_merged_roots_reach_the_optimum_of_a_full_search(fit):
     for seed in range(30):
         problem = Problem.of(MODEL, fit.simulate(seed).curve)
         warm = problem.search_from(fit.params.to_numpy())
-        assert len(warm.climbs) == 1
-        assert warm.best.loglikelihood > problem.search().best.loglikelihood - 0.05
+        assert len(warm.runs) == 1
+        assert warm.best.value > problem.search().best.value - 0.05
 
 
 def test_fit_recovers_the_parameters_and_the_hidden_component(sample, fit, truth):

@@ -5,6 +5,6 @@ from riskpremia.families import Lazy
 
 FAMILY = term_premium_family(
     kind="acm",
-    load=Lazy("bonds.acm.fit:ACMFit.from_dict"),
-    describe=Lazy("bonds.report.descriptions:acm"),
+    load=Lazy("bonds.acm.model:ACMModel.load"),
+    describe=Lazy("bonds.acm.report:describe"),
 )

@@ -2,27 +2,26 @@
 
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
 from riskpremia.bonds.acm import regressions
-from riskpremia.bonds.dynamics import Convexity, Dynamics, evaluate
-from riskpremia.bonds.fit import BondFit, small_sample_widening
-from riskpremia.bonds.truth import BondSample
+from riskpremia.bonds.acm.options import ACMOptions
+from riskpremia.bonds.decomposition import Solution, small_sample_widening
+from riskpremia.bonds.dynamics import evaluate
+from riskpremia.bonds.fit import BondFit
+from riskpremia.bonds.pricer import Convexity, Pricer
+from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.data.splicing import extend_curve
 from riskpremia.data.zeros import interpolate_zeros
 from riskpremia.estimation.optimizer import Convergence
 from riskpremia.results import Summary
-from riskpremia.statespace.filtering import States
 from riskpremia.statespace.simulation import accumulate
-
-if TYPE_CHECKING:
-    from riskpremia.bonds.acm.model import ACMModel
 
 DRAWS = 500  # behind the default bands
 
@@ -31,18 +30,20 @@ DRAWS = 500  # behind the default bands
 class ACMFit(BondFit):
     """A fitted `ACMModel`. It has no likelihood, and its factors are observed, not filtered.
 
-    Attributes:
-        portfolios: Each factor's weights on the curve's maturities.
-        estimate_end: The last month-end that the parameters were estimated on.
-        seed: Of the bootstrap behind the bands; None where the parameters were given.
-        known_covariance: That bootstrap's result, once a save or an update has fixed it.
+    Attributes
+    ----------
+    portfolios
+        Each factor's weights on the curve's maturities.
+    seed
+        Of the bootstrap behind the bands; None where the parameters were given.
+    known_covariance
+        That bootstrap's result, once a save or an update has fixed it.
     """
 
     kind: ClassVar[str] = "acm"
 
-    model: "ACMModel"
+    model: ACMOptions
     portfolios: pd.DataFrame
-    estimate_end: pd.Timestamp
     seed: int | None
     known_covariance: pd.DataFrame | None = None
 
@@ -70,22 +71,36 @@ class ACMFit(BondFit):
             return self.known_covariance
         return self.bootstrap(DRAWS, seed=self.seed, jobs=1).draws.cov()
 
-    def evaluate(self, params: Array, smoothed: bool = False) -> tuple[Dynamics, States]:
-        return regressions.dynamics(params, self.portfolios.shape[1]), self._observed
+    def solve(self, params: Array, smoothed: bool = False) -> Solution:
+        return Solution(
+            Pricer(regressions.dynamics(params, tuple(self.factor_names))), *self._observed
+        )
 
     def simulate(self, seed: int = 0) -> BondSample:
-        """Draw month-end yields from this fit, over its estimation sample."""
+        """Draw month-end yields from this fit, over its estimation sample.
+
+        Parameters
+        ----------
+        seed
+            Of the draw.
+        """
         factors, yields = self._draw(np.random.default_rng(seed))
         curve = self._sample.simulated(yields)
         labelled = pd.DataFrame(factors, curve.dates, self.factor_names)
-        return BondSample(curve, None, self.params, labelled, self.dynamics)
+        return BondSample(curve, None, self.params, labelled, self.pricer)
 
     def reestimate(self, index: int, rng: np.random.Generator) -> dict[str, Array]:
         yields, weights = self._draw(rng)[1], self.portfolios.to_numpy()
         return {"params": regressions.estimate(yields, self._sample.steps, self._bonds, weights)}
 
     def update(self, new_data: Curve) -> Self:
-        """The same parameters on newer yields: the latest rows, or a whole history."""
+        """The same parameters on newer yields.
+
+        Parameters
+        ----------
+        new_data
+            The latest rows, or a whole history.
+        """
         curve = priced_dates(extend_curve(self.curve, new_data))
         return replace(self, curve=curve, known_covariance=self.covariance)
 
@@ -113,28 +128,10 @@ class ACMFit(BondFit):
             "curve": self.curve.to_dict(),
         }
 
-    @classmethod
-    def from_dict(cls, saved: dict[str, Any]) -> Self:
-        from riskpremia.bonds.acm.model import ACMModel
-
-        curve = Curve.from_dict(saved["curve"])
-        portfolios = pd.DataFrame(saved["portfolios"], curve.maturities).sort_index(axis=1)
-        params = pd.Series(saved["params"], dtype=float, name="estimate")
-        names, covariance = regressions.names(tuple(portfolios.columns)), saved["covariance"]
-        return cls(
-            curve,
-            params[names],
-            ACMModel(**saved["model"]),
-            portfolios,
-            pd.Timestamp(saved["estimate_end"]),
-            saved["seed"],
-            None if covariance is None else pd.DataFrame(covariance, names, names),
-        )
-
     @cached_property
-    def _observed(self) -> States:
+    def _observed(self) -> tuple[Array, Array]:
         factors = _complete(self.curve).values @ self.portfolios.to_numpy()
-        return States(factors, np.zeros((*factors.shape, factors.shape[1])))
+        return factors, np.broadcast_to(0.0, (*factors.shape, factors.shape[1]))
 
     @cached_property
     def _sample(self) -> Curve:

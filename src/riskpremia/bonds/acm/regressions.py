@@ -13,13 +13,13 @@ from functools import cache
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from scipy.linalg import eigh
 
 from riskpremia.arrays import Array, Indices
 from riskpremia.bonds.dynamics import Dynamics
 from riskpremia.bonds.pricing import JENSEN
 from riskpremia.data.zeros import interpolate_zeros
+from riskpremia.estimation.space import Block, ParameterSpace, lower_triangle, matrix, vector
 
 FIRST_MONTH = 3  # of the yields that make the factors
 LAST_MONTH = 120
@@ -60,7 +60,7 @@ class Bonds:
 
 
 def estimate(yields: Array, steps: Indices, bonds: Bonds, portfolios: Array) -> Array:
-    """The parameters, in the order of `names`. Months on either side of a gap are not paired."""
+    """The parameters, in the order of `space`. Months on either side of a gap are not paired."""
     n, weights = portfolios.shape[1], (portfolios, bonds.short_rate, bonds.bought, bonds.sold)
     x, short_rate, held = np.split(yields @ np.column_stack(weights), [n, n + 1], axis=1)
     mean, (bought, sold) = x.mean(axis=0), np.split(held, 2, axis=1)
@@ -79,25 +79,29 @@ def estimate(yields: Array, steps: Indices, bonds: Bonds, portfolios: Array) -> 
 
 
 @cache
-def names(factors: tuple[str, ...]) -> pd.Index:
-    """Labels of the parameters. Slopes apply to the factors less their means."""
+def space(factors: tuple[str, ...]) -> ParameterSpace:
+    """The parameters. Slopes apply to the factors less their means."""
     terms = ["constant", *factors]
-    labels = [
-        *(f"mean[{i}]" for i in factors),
-        *(f"transition[{i},{j}]" for i in factors for j in factors),
-        *(f"shock_covariance[{i},{j}]" for k, i in enumerate(factors) for j in factors[: k + 1]),
-        *(f"short_rate[{j}]" for j in terms),
-        *(f"price_of_risk[{i},{j}]" for i in factors for j in terms),
-    ]
-    return pd.Index(labels)
+    labels = {
+        "mean": vector("mean", factors),
+        "transition": matrix("transition", factors, factors),
+        "shock_covariance": lower_triangle("shock_covariance", factors),
+        "short_rate": vector("short_rate", terms),
+        "price_of_risk": matrix("price_of_risk", factors, terms),
+    }
+    parameters = ParameterSpace()
+    parameters.blocks = {name: Block(block) for name, block in labels.items()}
+    return parameters
 
 
-def dynamics(params: Array, n: int) -> Dynamics:
+def dynamics(params: Array, factors: tuple[str, ...]) -> Dynamics:
     """The model that `params` describe."""
-    cuts = np.cumsum([n, n * n, n * (n + 1) // 2, n + 1])
-    mean, transition, lower, delta, prices = np.split(params, cuts)
+    n, (mean, transition, lower, delta, prices) = (
+        len(factors),
+        space(factors).unpack(params).values(),
+    )
     Phi, Sigma, prices = transition.reshape(n, n), np.zeros((n, n)), prices.reshape(n, n + 1)
-    Sigma[np.tril_indices(n)] = Sigma.T[np.tril_indices(n)] = lower
+    Sigma[np.tri(n, dtype=bool)] = Sigma.T[np.tri(n, dtype=bool)] = lower
     centred = Dynamics(
         delta[0], delta[1:], np.zeros(n), Phi, -prices[:, 0], Phi - prices[:, 1:], Sigma
     )

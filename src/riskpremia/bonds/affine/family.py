@@ -5,7 +5,8 @@ from riskpremia.families import Lazy
 
 FAMILY = term_premium_family(
     kind="affine",
-    load=Lazy("bonds.affine.fit:AffineFit.from_dict"),
-    describe=Lazy("bonds.report.descriptions:affine"),
+    load=Lazy("bonds.affine.model:AffineModel.load"),
+    describe=Lazy("bonds.affine.report:describe"),
+    migrate=lambda saved: saved | {"held": []},
     warm_start=lambda fit: {"start": fit.params},
 )

@@ -1,7 +1,7 @@
-"""The affine model's parameters as users see them, and their mapping to the search's theta."""
+"""The affine model's parameters as users see them, and their coordinates; see `equations`."""
 
-import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,121 +10,130 @@ import pandas as pd
 from riskpremia.arrays import Array
 from riskpremia.bonds.affine import equations
 from riskpremia.bonds.dynamics import Dynamics
+from riskpremia.bonds.maturity import whole_months
+from riskpremia.bonds.measurements import YIELD_ERROR, survey_error
 from riskpremia.bonds.pricing import companion
 from riskpremia.errors import OptionError
-from riskpremia.estimation.transforms import error_sd, sd_to_theta, triangle_to_theta
+from riskpremia.estimation.space import (
+    Block,
+    ParameterSpace,
+    entries_of,
+    lower_triangle,
+    matrix,
+    vector,
+)
+from riskpremia.estimation.transforms import error_block, triangle, triangle_to_theta
+from riskpremia.statespace.algebra import inverse
 
 
 @dataclass(frozen=True)
-class Layout:
-    """Which parameters a model has: its anchors, in whole months, and its survey series."""
+class AffineSpace(ParameterSpace):
+    """The parameters for factors at these `tenors`, in whole months, and these survey `series`."""
 
-    anchors: tuple[int, ...]
+    tenors: tuple[int, ...]
     series: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, params: pd.Series) -> Self:
-        """The layout that the labels of `params` spell out."""
-        means = (re.fullmatch(r"mean\[(\d+)([my])\]", str(name)) for name in params.index)
-        errors = (re.fullmatch(r"(?s)survey_error_sd\[(.*)\]", str(name)) for name in params.index)
-        layout = cls(
-            tuple(sorted(int(m[1]) * (12 if m[2] == "y" else 1) for m in means if m)),
-            tuple(sorted(m[1] for m in errors if m)),
-        )
-        if odd := sorted(set(layout.names) ^ set(map(str, params.index))):
-            raise OptionError(
-                f"These parameters are missing or unknown: {', '.join(odd)}. "
-                "Label them as a fit's `params` are."
-            )
-        return layout
+        """The space that a user's or a saved model's parameters belong to."""
+        tenors = sorted(map(whole_months, entries_of("mean", params.index)))
+        return cls(tuple(tenors), tuple(sorted(entries_of("survey_error_sd", params.index))))
 
     @property
     def factors(self) -> list[str]:
         """A name for each factor: the maturity whose fitted yield it is."""
-        return [f"{m}m" if m % 12 else f"{m // 12}y" for m in self.anchors]
+        return [f"{m}m" if m % 12 else f"{m // 12}y" for m in self.tenors]
 
-    @property
-    def names(self) -> list[str]:
-        factors = self.factors
-        return [
-            *(f"pricing_polynomial[{i}]" for i in range(len(factors))),
-            "pricing_drift",
-            *(f"mean[{i}]" for i in factors),
-            *(f"volatility[{i},{j}]" for row, i in enumerate(factors) for j in factors[: row + 1]),
-            *(f"mean_reversion[{i},{j}]" for i in factors for j in factors),
-            "yield_error_sd",
-            *(f"survey_error_sd[{name}]" for name in self.series),
-        ]
-
-    @property
-    def first_error(self) -> int:
-        """The place of the yields' error among the parameters; the surveys' errors follow it."""
-        n = len(self.anchors)
-        return 2 * n + 1 + n * (n + 1) // 2 + n * n
-
-    def decode(self, theta: Array) -> Array:
-        """The parameters, in the order of `names`."""
-        n = len(self.anchors)
-        polynomial, drift = equations.pricing(theta, n)
-        mean, L = self.placement(theta)
-        K = L @ equations.white_dynamics(theta, n)[0] @ np.linalg.inv(L)
-        errors = [error_sd(value) for value in theta[self.first_error :]]
-        volatility = L[np.tril_indices(n)]
-        return np.concatenate([polynomial, 12 * drift[-1], mean, volatility, K.ravel(), errors])
-
-    def encode(self, params: Array) -> Array:
-        """The inverse of `decode`."""
-        n = len(self.anchors)
-        cuts = np.cumsum([n, 1, n, n * (n + 1) // 2, n * n])
-        polynomial, drift, mean, volatility, reversion, errors = np.split(params, cuts)
-        L, K = np.zeros((n, n)), reversion.reshape(n, n)
-        L[np.tril_indices(n)] = volatility
-        if not np.isfinite(params).all() or errors.min() < 0 or np.diag(L).min() <= 0:
-            raise OptionError(
-                "Parameters must be finite, with no negative error_sd and a positive volatility "
-                "for each factor's own shock."
-            )
-        if np.linalg.eigvals(K).real.min() <= 0:
-            raise OptionError(
-                "This mean_reversion lets the factors explode. Give one whose eigenvalues have "
-                "positive real parts."
-            )
-        K = np.linalg.solve(L, K @ L).astype(float).reshape(n, n)
-        lyapunov = np.kron(K, np.eye(n)) + np.kron(np.eye(n), K)
-        V = np.linalg.solve(lyapunov, np.eye(n).ravel()).reshape(n, n).astype(float)
-        return theta_from(polynomial, drift[0], mean, L, V, K @ V, errors)
+    @cached_property
+    def blocks(self) -> dict[str, Block]:
+        factors, n = self.factors, len(self.tenors)
+        return {
+            "pricing": Block(
+                (*vector("pricing_polynomial", range(n)), "pricing_drift"),
+                _decode_pricing,
+                pricing_coordinates,
+            ),
+            "mean": Block(vector("mean", factors)),
+            "volatility": Block(
+                lower_triangle("volatility", factors), _decode_volatility, _encode_volatility
+            ),
+            "mean_reversion": Block(
+                matrix("mean_reversion", factors, factors),
+                _decode_mean_reversion,
+                _encode_mean_reversion,
+                given=("volatility",),
+            ),
+            "errors": error_block([YIELD_ERROR, *map(survey_error, self.series)]),
+        }
 
     def placement(self, theta: Array) -> tuple[Array, Array]:
-        """The mean and L that turn the filter's state u into the anchor yields, mean + L u."""
-        n = len(self.anchors)
-        return theta[n + 1 : 2 * n + 1], equations.volatility(theta, n)
+        """The mean and L that turn the filter's state u into the factors, mean + L u."""
+        parts = self.split(theta)
+        return parts["mean"], triangle(parts["volatility"], 0, len(self.tenors))
 
     def dynamics(self, theta: Array) -> Dynamics:
-        """The monthly dynamics of the anchor yields."""
-        n = len(self.anchors)
-        transition, shocks = equations.discretized(*equations.white_dynamics(theta, n), 1 / 12)
-        _, _, u0, Z = equations.priced(theta, shocks, np.array(self.anchors, dtype=float))
-        polynomial, drift = equations.pricing(theta, n)
-        pricing = np.linalg.solve(Z, companion(polynomial) @ Z).astype(float)
-        pricing_drift = np.linalg.solve(Z, drift[:, 0]) + pricing @ u0 - u0
-        white = Dynamics(Z[0] @ u0, Z[0], np.zeros(n), transition, pricing_drift, pricing, shocks)
-        return white.rotated(*self.placement(theta))
+        """The monthly dynamics of the factors."""
+        parts, n = self.split(theta), len(self.tenors)
+        white = equations.white_dynamics(parts["mean_reversion"], n)
+        transition, shocks = equations.discretized(*white, 1 / 12)
+        pricing, mean, volatility = parts["pricing"], parts["mean"], parts["volatility"]
+        _, _, u0, Z = equations.priced(
+            pricing, mean, volatility, shocks, np.array(self.tenors, float)
+        )
+        polynomial, drift = equations.pricing_dynamics(pricing)
+        priced = np.linalg.solve(Z, companion(polynomial) @ Z).astype(float)
+        priced_drift = np.linalg.solve(Z, drift[:, 0]) + priced @ u0 - u0
+        on_u = Dynamics(Z[0] @ u0, Z[0], np.zeros(n), transition, priced_drift, priced, shocks)
+        return on_u.rotated(*self.placement(theta))
 
 
-def theta_from(
-    polynomial: Array, drift: float, mean: Array, L: Array, V: Array, KV: Array, errors: Array
-) -> Array:
-    """Pack theta. V and KV are those of inv(L) x, whose shocks are white; KV gives only S."""
-    n = len(mean)
-    scales = equations.SPEED ** np.append(np.arange(n, 0, -1), n)
+def pricing_coordinates(polynomial_and_drift: Array) -> Array:
+    n = len(polynomial_and_drift) - 1
+    return np.arcsinh(polynomial_and_drift / equations.SPEED ** np.append(np.arange(n, 0, -1), n))
+
+
+def mean_reversion_coordinates(V: Array, KV: Array) -> Array:
+    """From the stationary covariance V of u, and KV, of which only the skew part counts."""
     R = np.linalg.cholesky(np.linalg.inv((V + V.T) / 2))
-    return np.concatenate(
-        [
-            np.arcsinh(np.append(polynomial, drift) / scales),
-            mean,
-            triangle_to_theta(L),
-            triangle_to_theta(R),
-            ((KV - KV.T) / 2)[np.tril_indices(n, -1)],
-            sd_to_theta(errors),
-        ]
-    )
+    return np.append(triangle_to_theta(R), ((KV - KV.T) / 2)[np.tril_indices(len(V), -1)])
+
+
+def _decode_pricing(theta: Array) -> Array:
+    polynomial, drift = equations.pricing_dynamics(theta)
+    return np.append(polynomial, 12 * drift[-1])
+
+
+def _decode_volatility(theta: Array) -> Array:
+    n = int(np.sqrt(2 * len(theta)))
+    return triangle(theta, 0, n)[np.tri(n, dtype=bool)]
+
+
+def _encode_volatility(volatility: Array) -> Array:
+    if np.diag(L := _lower(volatility)).min() <= 0:
+        raise OptionError("Each factor needs a shock of its own. Give it a positive volatility.")
+    return triangle_to_theta(L)
+
+
+def _decode_mean_reversion(theta: Array, volatility: Array) -> Array:
+    L = _lower(volatility)
+    return (L @ equations.white_dynamics(theta, len(L))[0] @ inverse(L)).ravel()
+
+
+def _encode_mean_reversion(mean_reversion: Array, volatility: Array) -> Array:
+    n = len(L := _lower(volatility))
+    K = np.linalg.solve(L, mean_reversion.reshape(n, n) @ L).astype(float).reshape(n, n)
+    if np.linalg.eigvals(K).real.min() <= 0:
+        raise OptionError(
+            "This mean_reversion lets the factors explode. Give one whose eigenvalues have "
+            "positive real parts."
+        )
+    lyapunov = np.kron(K, np.eye(n)) + np.kron(np.eye(n), K)
+    V = np.linalg.solve(lyapunov, np.eye(n).ravel()).reshape(n, n).astype(float)
+    return mean_reversion_coordinates(V, K @ V)
+
+
+def _lower(entries: Array) -> Array:
+    n = int(np.sqrt(2 * len(entries)))
+    L = np.zeros((n, n))
+    L[np.tri(n, dtype=bool)] = entries
+    return L

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.bonds.affine.model import AffineModel
-from riskpremia.bonds.affine.parameters import Layout
-from riskpremia.bonds.truth import BondSample
+from riskpremia.bonds.affine.parameters import AffineSpace
+from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.curve import Curve
 from riskpremia.data.surveys import Surveys
 
@@ -24,7 +24,7 @@ PARAMS = pd.Series(
         *(1.35, -1.67, 0.43, 0.32, 0.10, -0.32, -0.19, 0.60, -0.29),  # mean reversion
         *(0.06, 0.19, 0.30, 0.37),  # errors
     ],
-    Layout((3, 24, 120), tuple(QUESTIONS)).names,
+    AffineSpace((3, 24, 120), tuple(QUESTIONS)).labels,
 )
 
 

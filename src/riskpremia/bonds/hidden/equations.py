@@ -203,11 +203,11 @@ def fill_systems(
     for b in range(len(thetas)):
         theta = thetas[b]
         # Most members of a batch differ from the one before in one block of parameters alone.
-        if moved(thetas, b, 0, p):
+        if moved(thetas[:, 0:p], b):
             sums, B, Kq = cross_section(polynomial(theta, p, real), months, basis)
-        if moved(thetas, b, p + 1, first_price):
+        if moved(thetas[:, p + 1 : first_price], b):
             volatility(theta, scales, L, S)
-        if moved(thetas, b, 0, first_price):
+        if moved(thetas[:, 0:first_price], b):
             for i in range(p):
                 mu[i] = Kq[i, p] * theta[p]
             totals = summed_intercepts(sums, center[0], mu, S)

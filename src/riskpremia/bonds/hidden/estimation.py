@@ -11,9 +11,11 @@ from riskpremia.bonds.filling import filled
 from riskpremia.bonds.hidden.coordinates import Coordinates
 from riskpremia.bonds.hidden.starts import cold_start, warm_start
 from riskpremia.data.curve import Curve
-from riskpremia.estimation.optimizer import Search, climb, maximize
+from riskpremia.estimation.covariance import robust_covariance
+from riskpremia.estimation.objective import Objective
+from riskpremia.estimation.optimizer import Search, multistart, optimize
 from riskpremia.estimation.transforms import jacobian
-from riskpremia.statespace.stationary import StationaryLikelihood
+from riskpremia.statespace.stationary import StationaryFilter
 from riskpremia.statespace.system import Observations
 
 if TYPE_CHECKING:
@@ -37,7 +39,7 @@ class Problem:
     """One model on one sample. `yields` are the sample's, with gaps filled for starting values."""
 
     space: Coordinates
-    likelihood: StationaryLikelihood
+    likelihood: Objective
     yields: Array
 
     @classmethod
@@ -45,30 +47,31 @@ class Problem:
         yields, real = filled(sample), model.roots == "real"
         options = (model.factors, model.exactly_hidden, real)
         space = Coordinates.of(yields, 12 * sample.maturities, *options)
-        return cls(space, StationaryLikelihood(space, observations_of(sample)), yields)
+        return cls(space, Objective(space, observations_of(sample), StationaryFilter()), yields)
 
     def search(self, seed: int = 0) -> Search:
-        """Climb from scattered starts until the best optimum recurs."""
+        """Run from scattered starts until the best optimum recurs."""
         starts = partial(cold_start, self.space, self.yields)
-        return maximize(self.likelihood, starts, seed=seed, fewest=FEWEST_STARTS)
+        return multistart(self.likelihood, starts, seed=seed, fewest=FEWEST_STARTS)
 
     def search_from(self, params: Array) -> Search:
-        """Climb from `params`, and from scattered starts only if that fails."""
-
-        def start(number: int, rng: np.random.Generator) -> Array:
-            if number:
-                return cold_start(self.space, self.yields, number - 1, rng)
-            return warm_start(self.space, params)
-
-        return maximize(self.likelihood, start, agree=1, fewest=1)
+        """Run from `params`, and from scattered starts only if that fails."""
+        starts = partial(cold_start, self.space, self.yields)
+        return multistart(self.likelihood, starts, warm=warm_start(self.space, params))
 
     def highest(self, seed: int, starts: int = FEWEST_STARTS) -> float:
         """The best log-likelihood of a few climbs, be it at an optimum or on an endless ridge."""
         rng = np.random.default_rng(seed)
         thetas = (cold_start(self.space, self.yields, i, rng) for i in range(starts))
-        return max(climb(self.likelihood, theta, budget=600).loglikelihood for theta in thetas)
+        return max(optimize(self.likelihood, theta, budget=600).value for theta in thetas)
 
     def covariance(self, theta: Array) -> Array:
         """Of the parameters of Table 1; its rank is at most the number of free ones."""
         slopes = jacobian(self.space.decode, theta)
-        return slopes @ self.likelihood.covariance(theta, lags=ERROR_MEMORY) @ slopes.T
+        return (
+            slopes
+            @ robust_covariance(
+                self.likelihood.information(theta), self.likelihood.scores(theta), ERROR_MEMORY
+            )
+            @ slopes.T
+        )

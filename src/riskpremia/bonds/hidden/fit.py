@@ -9,14 +9,16 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
-from riskpremia.bonds.dynamics import Convexity, Dynamics, evaluate
+from riskpremia.bonds.decomposition import Solution
+from riskpremia.bonds.dynamics import Dynamics, evaluate
 from riskpremia.bonds.hidden import comparison, evidence, uncertainty
 from riskpremia.bonds.hidden.bootstrap import HiddenFactorBootstrap
 from riskpremia.bonds.hidden.estimation import Problem, months_of, observations_of
 from riskpremia.bonds.hidden.parameters import checked, system_of, unpack
 from riskpremia.bonds.hidden.population import HORIZONS, Population
 from riskpremia.bonds.hidden.premium import HiddenFactorSample, premium_parts
-from riskpremia.bonds.likelihoodfit import LikelihoodFit
+from riskpremia.bonds.likelihood import LikelihoodFit
+from riskpremia.bonds.pricer import Convexity, LinearRates, Pricer
 from riskpremia.data.curve import Curve
 from riskpremia.data.splicing import extend_curve
 from riskpremia.data.surveys import Surveys
@@ -57,11 +59,11 @@ class HiddenFactorFit(LikelihoodFit):
         """What the parameters imply, whatever the sample."""
         return Population(*unpack(self.params.to_numpy()), self.curve.maturities)
 
-    def evaluate(self, params: Array, smoothed: bool = False) -> tuple[Dynamics, filtering.States]:
+    def solve(self, params: Array, smoothed: bool = False) -> Solution:
         dynamics, error_sd = unpack(params)
         infer = filtering.smoothed if smoothed else filtering.filtered
         states = infer(system_of(dynamics, error_sd, self.curve.maturities), self._observations)
-        return dynamics, filtering.States(*[part[months_of(self.curve)] for part in states])
+        return Solution(Pricer(dynamics), *(part[months_of(self.curve)] for part in states))
 
     def risk_premium(self, *, smoothed: bool = False) -> pd.DataFrame:
         """On every date, the `risk_premium_factor`, which is the sum of the other two columns.
@@ -70,7 +72,7 @@ class HiddenFactorFit(LikelihoodFit):
         be high when bonds are expected to do well. `spanned_component` is what that date's yields
         alone say of it, and `hidden_component` is the rest.
         """
-        return premium_parts(self.population, self.curve, self._states(smoothed).means)
+        return premium_parts(self.population, self.curve, self.solution(smoothed).factors)
 
     def risk_premium_bands(self, *, level: float = LEVEL, smoothed: bool = False) -> pd.DataFrame:
         """The factor and its hidden component, with limits for uncertain parameters and factors."""
@@ -108,14 +110,14 @@ class HiddenFactorFit(LikelihoodFit):
             population = replace(self.population, dynamics=dynamics)
             return population.excess_return(self.bond(maturity), horizon)[0]
 
-        values = evaluate(row(self.dynamics), self._states(smoothed).means)
-        sd = np.sqrt(self._variance(lambda dynamics: row(dynamics)[None], smoothed)[:, 0])
+        values = evaluate(row(self.dynamics), self.solution(smoothed).factors)
+        sd = np.sqrt(self.variance(lambda p: LinearRates(row(p.dynamics)[None]), smoothed)[:, 0])
         series = pd.Series(values, self.curve.dates, name="expected_excess_return")
         return with_band(series, normal_band(values, sd))
 
     def sharpe_ratios(self, maturity: float | None = None) -> pd.DataFrame:
         """On every date, monthly Sharpe ratios: the `bond`'s, and any portfolio's `maximum`."""
-        ratios = self.population.sharpe_ratios(self.bond(maturity), self._states(False).means)
+        ratios = self.population.sharpe_ratios(self.bond(maturity), self.solution().factors)
         return pd.DataFrame(ratios, self.curve.dates)
 
     def responses(self, maturity: float | None = None, years: float = 5) -> pd.DataFrame:
@@ -218,7 +220,7 @@ class HiddenFactorFit(LikelihoodFit):
         values[~np.isnan(values)] = drawn.values
         curve = curve.simulated(values)
         factors = pd.DataFrame(states[months_of(curve)], curve.dates, self.factor_names)
-        return HiddenFactorSample(curve, None, self.params, factors, self.dynamics, population)
+        return HiddenFactorSample(curve, None, self.params, factors, self.pricer, population)
 
     def update(self, new_data: Curve) -> Self:
         """The same parameters on newer yields: the latest rows, or a whole history.
@@ -250,7 +252,7 @@ class HiddenFactorFit(LikelihoodFit):
         from riskpremia.bonds.hidden.model import HiddenFactorModel
 
         model = HiddenFactorModel(**saved["model"])
-        return cls(**cls._fields_from(saved, checked(saved["params"], model.factors)), model=model)
+        return cls(**cls.fields_from(saved, checked(saved["params"], model.factors)), model=model)
 
     @cached_property
     def _filtered_errors(self) -> Array:

@@ -8,13 +8,13 @@ from typing import Literal, cast
 import numpy as np
 import pandas as pd
 
-from riskpremia.bonds.dynamics import Convexity, check_convexity
 from riskpremia.bonds.hidden.coordinates import count_parameters
 from riskpremia.bonds.hidden.estimation import Problem, observations_of
 from riskpremia.bonds.hidden.fit import HiddenFactorFit
 from riskpremia.bonds.hidden.parameters import Given, checked, names, system_of, unpack
 from riskpremia.bonds.hidden.premium import HiddenFactorSample
 from riskpremia.bonds.identification import check_curve, check_estimate, check_sample
+from riskpremia.bonds.pricer import Convexity, check_convexity
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.errors import EstimationError, OptionError
@@ -129,7 +129,7 @@ class HiddenFactorModel:
         params, curve = checked(params, self.factors), self._used(curve, None)
         system = system_of(*unpack(params.to_numpy()), curve.maturities)
         value = loglikelihood(system, observations_of(curve))
-        return HiddenFactorFit(curve, params, None, curve.dates[-1], value, Convergence(), self)
+        return HiddenFactorFit(curve, params, curve.dates[-1], None, value, Convergence(), self)
 
     def simulate(
         self, params: Given, curve: Curve | int = 528, *, seed: int = 0
@@ -164,7 +164,7 @@ class HiddenFactorModel:
             covariance=pd.DataFrame(problem.covariance(search.best.theta), labels, labels),
             model=self,
             estimate_end=sample.dates[-1],
-            loglikelihood=search.best.loglikelihood,
+            loglikelihood=search.best.value,
             convergence=search.convergence,
         )
         check_estimate(fit, sample, "Use a longer sample, or lower --factors.")

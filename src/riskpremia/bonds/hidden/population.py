@@ -12,7 +12,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from riskpremia.arrays import Array
-from riskpremia.bonds.dynamics import Dynamics, evaluate, segment
+from riskpremia.bonds.dynamics import Dynamics, evaluate
+from riskpremia.bonds.maturity import segment
 from riskpremia.data.maturities import maturity_label
 from riskpremia.errors import OptionError
 

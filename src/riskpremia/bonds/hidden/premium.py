@@ -7,7 +7,7 @@ import pandas as pd
 from riskpremia.arrays import Array
 from riskpremia.bonds.dynamics import evaluate
 from riskpremia.bonds.hidden.population import Population
-from riskpremia.bonds.truth import BondSample
+from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.curve import Curve
 
 

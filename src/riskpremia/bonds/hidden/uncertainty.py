@@ -12,7 +12,7 @@ from riskpremia.bonds.hidden.parameters import unpack
 from riskpremia.bonds.hidden.population import Population
 from riskpremia.bonds.hidden.premium import premium_parts
 from riskpremia.estimation.bands import normal_band, with_band
-from riskpremia.estimation.transforms import jacobian
+from riskpremia.estimation.covariance import DeltaMethod
 
 if TYPE_CHECKING:
     from riskpremia.bonds.hidden.fit import HiddenFactorFit
@@ -24,10 +24,10 @@ def premium_errors(fit: "HiddenFactorFit", smoothed: bool) -> Array:
     """(dates, 2) standard deviations of the errors in the factor and in its hidden component."""
 
     def measure(params: Array) -> Array:
-        means = fit.evaluate(params, smoothed)[1].means
+        means = fit.solve(params, smoothed).factors
         return premium_parts(population_at(fit, params), fit.curve, means).to_numpy()[:, [0, 2]]
 
-    covariances = fit.evaluate(fit.params.to_numpy(), smoothed)[1].covariances
+    covariances = fit.solution(smoothed).covariances
     unseen = fit.population.premium_variances(np.isnan(fit.curve.values), covariances)
     return np.sqrt(_variances(fit, measure) + unseen)
 
@@ -60,12 +60,4 @@ def bounded(table: pd.DataFrame, lower: Array, upper: Array) -> pd.DataFrame:
 
 def _variances(fit: "HiddenFactorFit", measure: Callable[[Array], Array]) -> Array:
     """Of each cell that `measure` gives; zero if the parameters were given."""
-    params, errors = fit.params.to_numpy(), fit.standard_errors.to_numpy().clip(1e-150)
-    shape = measure(params).shape
-    if fit.covariance is None:
-        return np.zeros(shape)
-    sizes, directions = np.linalg.eigh(fit.covariance.to_numpy() / np.outer(errors, errors))
-    free = slice(-fit.model.free_parameters, None)
-    roots = errors * (directions * np.sqrt(sizes.clip(0))).T[free]
-    slopes = jacobian(lambda step: measure(params + step @ roots).ravel(), np.zeros(len(roots)))
-    return (slopes**2).sum(axis=1).reshape(shape)
+    return DeltaMethod(measure, fit.params, fit.covariance).variance(np.asarray)

@@ -2,13 +2,12 @@
 
 from typing import Any, TypeGuard
 
-import numpy as np
 import pandas as pd
 
-from riskpremia.bonds.dynamics import Maturity, evaluate, segment
-from riskpremia.bonds.fit import SHORT_RATE, BondFit
+from riskpremia.bonds.fit import BondFit
+from riskpremia.bonds.maturity import BILL, SHORT_RATE, Maturity, rate_name, segment
 from riskpremia.bonds.resampling import BondBootstrap
-from riskpremia.bonds.truth import BondSample
+from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.dates import When
 from riskpremia.report.drawing import Chart, lines, multiples
 from riskpremia.report.page import long_date
@@ -17,16 +16,7 @@ NEAR_FLOOR = (
     "the shortest yield is within 25 basis points of it, or the probability of a lower short rate "
     "passes 25% at some point in the next year"
 )
-BILL = 0.25  # the maturity that surveys ask about
 _PERCENT = "Percent a year"
-
-
-def rate_name(maturity: Maturity) -> str:
-    """A maturity in words: "10-year", "3-month", or "5y5y" for a forward."""
-    start, end = segment(maturity)
-    if start:
-        return f"{start:g}y{end - start:g}y"
-    return f"{end:.3g}-year" if end >= 1 else f"{12 * end:.3g}-month"
 
 
 def near_floor(fit: BondFit, floor: float) -> pd.Series:
@@ -91,10 +81,8 @@ def reads_surveys(fit: BondFit) -> TypeGuard[Any]:
 def expected_path(fit: BondFit, years: float = 10) -> Chart:
     """The 3-month yield expected from the last date on, beside forward rates and surveys."""
     table = _named(fit.expected_path(years, maturity=BILL), "expected", "Expected")
-    starts = table.index.to_numpy()[1:]
-    rows, factors = fit.dynamics.yields, fit.factors().to_numpy()[-1]
-    near, far = (evaluate(rows(ends), factors) * ends for ends in (starts, starts + BILL))
-    table["Forward rate"] = np.append(table["Expected"].iloc[0], (far - near) / BILL)
+    forwards = fit.pricer.rates([(start, start + BILL) for start in table.index])
+    table["Forward rate"] = forwards.at(fit.solution().factors[-1:])[0]
     answers = _current_forecasts(fit) if reads_surveys(fit) else None
     return lines(
         table,

@@ -8,7 +8,7 @@ import pandas as pd
 from riskpremia.bonds.fit import BondFit
 from riskpremia.bonds.report import charts
 from riskpremia.bonds.resampling import BondBootstrap
-from riskpremia.bonds.truth import BondSample
+from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.maturities import maturity_label
 from riskpremia.report.page import Block, Section
 from riskpremia.report.tables import Table

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from riskpremia.bonds.dynamics import Maturity
-from riskpremia.bonds.fit import SHORT_RATE, BondFit
+from riskpremia.bonds.fit import BondFit
+from riskpremia.bonds.maturity import SHORT_RATE, Maturity, rate_name
 from riskpremia.bonds.report import charts
 from riskpremia.bonds.report import model as about
-from riskpremia.bonds.report.charts import NEAR_FLOOR, rate_name
+from riskpremia.bonds.report.charts import NEAR_FLOOR
 from riskpremia.bonds.resampling import BondBootstrap
-from riskpremia.bonds.truth import BondSample
+from riskpremia.bonds.simulated import BondSample
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import multiples
 from riskpremia.report.moves import changes_table, moved

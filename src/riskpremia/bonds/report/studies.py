@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from riskpremia.bonds.comparison import Comparison
 from riskpremia.bonds.fit import BondFit
+from riskpremia.bonds.maturity import rate_name
 from riskpremia.bonds.report import study_charts as charts
-from riskpremia.bonds.report.charts import rate_name
 from riskpremia.bonds.report.study_charts import MODEL_NAMES
 from riskpremia.data.maturities import maturity_label
 from riskpremia.report.document import Report

@@ -2,7 +2,7 @@
 
 from riskpremia.bonds.comparison import Comparison
 from riskpremia.bonds.fit import BondFit
-from riskpremia.bonds.report.charts import rate_name
+from riskpremia.bonds.maturity import rate_name
 from riskpremia.report.drawing import Chart, lines
 from riskpremia.studies.realtime import RealTime
 

@@ -6,7 +6,7 @@ import pandas as pd
 from riskpremia.bonds.hidden.bootstrap import HiddenFactorBootstrap
 from riskpremia.bonds.hidden.fit import HiddenFactorFit
 from riskpremia.bonds.hidden.premium import HiddenFactorSample
-from riskpremia.bonds.report.charts import rate_name
+from riskpremia.bonds.maturity import rate_name
 from riskpremia.data.maturities import maturity_label
 from riskpremia.report.drawing import Chart, lines, multiples
 

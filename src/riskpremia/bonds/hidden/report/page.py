@@ -11,7 +11,8 @@ from riskpremia.bonds.hidden.comparison import Comparison, ExactTest
 from riskpremia.bonds.hidden.fit import HiddenFactorFit
 from riskpremia.bonds.hidden.premium import HiddenFactorSample
 from riskpremia.bonds.hidden.report import charts, tables
-from riskpremia.bonds.report.charts import decomposition, rate_name, term_premium
+from riskpremia.bonds.maturity import rate_name
+from riskpremia.bonds.report.charts import decomposition, term_premium
 from riskpremia.bonds.report.page import column_name
 from riskpremia.data.maturities import maturity_label
 from riskpremia.data.surveys import Surveys

@@ -8,7 +8,7 @@ from riskpremia.bonds.hidden.bootstrap import HiddenFactorBootstrap
 from riskpremia.bonds.hidden.comparison import Comparison
 from riskpremia.bonds.hidden.fit import HiddenFactorFit
 from riskpremia.bonds.hidden.premium import HiddenFactorSample
-from riskpremia.bonds.report.charts import rate_name
+from riskpremia.bonds.maturity import rate_name
 from riskpremia.data.maturities import maturity_label
 from riskpremia.report.tables import Table
 

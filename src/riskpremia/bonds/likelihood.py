@@ -1,4 +1,4 @@
-"""What the bond models that are estimated by maximum likelihood keep, and how it is saved."""
+"""What the bond models that have a likelihood keep, and how it is saved."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -18,8 +18,6 @@ class LikelihoodFit(BondFit):
     ----------
     covariance
         Of the parameters, asymptotic; None where they were given.
-    estimate_end
-        The last date that the parameters were estimated on.
     loglikelihood
         Exact, over the dates estimated on.
     convergence
@@ -27,7 +25,6 @@ class LikelihoodFit(BondFit):
     """
 
     covariance: pd.DataFrame | None
-    estimate_end: pd.Timestamp
     loglikelihood: float
     convergence: Convergence
 
@@ -42,7 +39,7 @@ class LikelihoodFit(BondFit):
         }
 
     @staticmethod
-    def _fields_from(saved: dict[str, Any], params: pd.Series) -> dict[str, Any]:
+    def fields_from(saved: dict[str, Any], params: pd.Series) -> dict[str, Any]:
         """The inverse of `to_dict`, given the saved `params` in the model's own order."""
         labels, covariance = params.index, saved["covariance"]
         return {

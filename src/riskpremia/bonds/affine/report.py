@@ -1,12 +1,11 @@
-"""What the affine and the ACM models say of themselves in the term premium report."""
+"""What the affine model says of itself in the term premium report."""
 
-from typing import Any
-
+from riskpremia.bonds.affine.fit import AffineFit
 from riskpremia.report.page import long_date
 from riskpremia.results import Description
 
 
-def affine(fit: Any) -> Description:
+def describe(fit: AffineFit) -> Description:
     method = (
         "A Gaussian no-arbitrage model prices every yield from a few factors, which a Kalman "
         "filter infers. "
@@ -31,17 +30,8 @@ def affine(fit: Any) -> Description:
     cautions = []
     if len(fit.convergence.finished) > 1 >= fit.convergence.agreed:
         cautions.append(
-            f"Only {fit.convergence}, so a better one may exist. Try another --seed, or fewer "
-            "--factors."
+            f"Only {fit.convergence}, so a better one may exist. Try another `seed`, or fewer "
+            "`factors`."
         )
     name, title = ("survey", "Survey-anchored") if anchored else ("yields", "Yields-only")
     return Description(name, f"{title} model", method, cautions, facts)
-
-
-def acm(fit: Any) -> Description:
-    method = (
-        "Adrian, Crump and Moench (2013) take the principal components of yields as factors, "
-        "and estimate their dynamics and prices of risk by regressions on month-end data. No "
-        "surveys enter."
-    )
-    return Description("acm", "ACM model", method)

@@ -1,0 +1,135 @@
+"""The affine model on some data, in state-space form."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.arrays import Array, Indices
+from riskpremia.bonds.affine.equations import fill_systems
+from riskpremia.bonds.affine.parameters import AffineSpace
+from riskpremia.bonds.decomposition import Solution
+from riskpremia.bonds.measurements import Measurements, entries, stack, survey_block, yield_block
+from riskpremia.bonds.pricer import Pricer
+from riskpremia.data.curve import Curve
+from riskpremia.data.dates import When
+from riskpremia.data.surveys import Surveys
+from riskpremia.estimation.objective import Objective
+from riskpremia.statespace.filtering import KALMAN, KalmanFilter
+from riskpremia.statespace.system import blank_systems
+
+
+@dataclass(frozen=True, eq=False)
+class AffineForm:
+    """Parameters, measurements, and the map from the one to a system that explains the other.
+
+    A related model overrides `blocks` to observe more, `systems` and `filter` for another
+    measurement equation, and `pricer`.
+    """
+
+    filter: ClassVar[KalmanFilter] = KALMAN
+
+    space: AffineSpace
+    curve: Curve
+    surveys: Surveys | None
+    exact: tuple[float, ...] = ()
+
+    @cached_property
+    def forecasts(self) -> pd.DataFrame:
+        """The surveys that enter; see `entries`."""
+        assert self.surveys is not None
+        forecasts = entries(self.curve, self.surveys)
+        return forecasts[forecasts["series"].isin(self.space.series)]
+
+    @cached_property
+    def blocks(self) -> dict[str, Measurements]:
+        blocks = {"yields": yield_block(self.curve, self.exact)}
+        return (
+            blocks if self.surveys is None else blocks | {"surveys": survey_block(self.forecasts)}
+        )
+
+    @cached_property
+    def measurements(self) -> Measurements:
+        return stack(self.blocks.values())
+
+    @cached_property
+    def objective(self) -> Objective:
+        return Objective(self.systems, self.measurements.observations(self.curve), self.filter)
+
+    def systems(self, thetas: Array) -> Any:
+        """The systems for a batch of thetas, with a row for each question."""
+        parts, (months, of, windows) = self.space.split(thetas), self._rates
+        batch = blank_systems(len(thetas), len(self.space.tenors), len(of))
+        fill_systems(
+            parts["pricing"],
+            parts["mean"],
+            parts["volatility"],
+            parts["mean_reversion"],
+            self.curve.step,
+            months,
+            of,
+            windows,
+            batch,
+        )
+        batch.variances[:] = self.variances(parts["errors"])
+        return batch
+
+    def variances(self, errors: Array) -> Array:
+        """The (batch, rows) variances of the measurements, from the errors' coordinates."""
+        estimated, known = self._errors
+        sds = self.space.blocks["errors"].decode(errors.ravel()).reshape(errors.shape)
+        return sds**2 @ estimated + known
+
+    def pricer(self, theta: Array) -> Pricer:
+        return Pricer(self.space.dynamics(theta))
+
+    def states(self, theta: Array, smoothed: bool = False) -> tuple[Array, Array]:
+        """The means and covariances of the filter's own state, on every step."""
+        return self.filter.states(
+            self.objective.system(theta), self.objective.observations, smoothed
+        )
+
+    def factors(self, theta: Array, states: Array) -> Array:
+        """The factors on each date, from the filter's state on each step."""
+        mean, L = self.space.placement(theta)
+        return mean + states[self.curve.steps] @ L.T
+
+    def solve(self, theta: Array, smoothed: bool = False) -> Solution:
+        (means, covariances), L = self.states(theta, smoothed), self.space.placement(theta)[1]
+        flat = covariances[self.curve.steps].reshape(len(self.curve), -1)
+        spread = (flat @ np.kron(L, L).T).reshape(-1, *L.shape)  # L P L' on each date
+        return Solution(self.pricer(theta), self.factors(theta, means), spread)
+
+    def answers(self, block: str, theta: Array, states: Array) -> tuple[Array, Array]:
+        """For each cell of a block, its value at `states` without error, and its error's sd."""
+        before = list(self.blocks.values())[: list(self.blocks).index(block)]
+        cells, system = self.blocks[block], self.objective.system(theta)
+        rows = cells.rows + sum(len(other.questions) for other in before)
+        signal = self.filter.signal(system, states, self.curve.steps[cells.positions], rows)
+        return signal, np.sqrt(system.variances[rows])
+
+    @cached_property
+    def _rates(self) -> tuple[Array, Indices, Array]:
+        """The maturities to price, each row's place among them, and each row's window."""
+        questions = self.measurements.questions
+        months, of = np.unique([question.maturity for question in questions], return_inverse=True)
+        windows = np.array([(question.first, question.last) for question in questions], float)
+        return np.append(self.space.tenors, months), of + len(self.space.tenors), windows
+
+    @cached_property
+    def _errors(self) -> tuple[Array, Array]:
+        """(errors, rows) ones where a row has an estimated error; and each row's known variance."""
+        errors = [question.error for question in self.measurements.questions]
+        estimated = [
+            [error == label for error in errors] for label in self.space.blocks["errors"].labels
+        ]
+        known = [0.0 if isinstance(error, str) else error**2 for error in errors]
+        return np.array(estimated, float), np.array(known)
+
+
+def estimation_sample(curve: Curve, end: When) -> Curve:
+    """The dates to estimate on: those up to `end` and, of daily data, the Wednesdays."""
+    sample = curve.between(None, end)
+    return sample.resample("weekly") if sample.frequency == "daily" else sample

@@ -1,0 +1,266 @@
+"""A fitted bond model's split of yields, with its bands."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.arrays import Array
+from riskpremia.bonds.dynamics import Dynamics
+from riskpremia.bonds.maturity import Maturity, rate_name, segment
+from riskpremia.bonds.pricer import Convexity, Pricer, Rates, check_convexity
+from riskpremia.data.curve import Curve
+from riskpremia.data.frequency import DAYS_PER_YEAR
+from riskpremia.errors import OptionError
+from riskpremia.estimation.bands import LEVEL, normal_band, with_band
+from riskpremia.estimation.covariance import DeltaMethod
+from riskpremia.results import Fit
+
+Measure = Callable[[Pricer], Rates]
+"""Picks some rates from a model, whatever its parameters."""
+
+Dates = slice | Sequence[int]
+ALL = slice(None)
+
+
+class Solution(NamedTuple):
+    """A model at some parameters, and the factors that it infers on each date of the curve."""
+
+    pricer: Pricer
+    factors: Array  # (dates, n)
+    covariances: Array  # (dates, n, n)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Decomposition(Fit):
+    """The part of a `BondFit` that splits yields. Rates are percent a year; times are years.
+
+    Attributes
+    ----------
+    curve
+        The yields that the model reads, on every date that it is evaluated on.
+    params
+        The labelled parameters.
+    estimate_end
+        The last date that they were estimated on.
+    """
+
+    curve: Curve
+    params: pd.Series
+    estimate_end: pd.Timestamp
+
+    if TYPE_CHECKING:  # a subclass may hold it as a field, or compute it on request
+
+        @property
+        def covariance(self) -> pd.DataFrame | None:
+            """The covariance of `params`; None where they were given."""
+
+    @abstractmethod
+    def solve(self, params: Array, smoothed: bool = False) -> Solution:
+        """The model at `params`, on this fit's data."""
+
+    @property
+    @abstractmethod
+    def factor_names(self) -> list[str]: ...
+
+    @property
+    @abstractmethod
+    def convexity(self) -> Convexity:
+        """Whether this fit's term premium includes convexity, unless a call says otherwise."""
+
+    @property
+    def widening(self) -> float:
+        """The factor by which bands stretch the error that comes from the parameters."""
+        return 1.0
+
+    @property
+    def headline_maturity(self) -> float:
+        """Ten years, or the curve's last whole year if it stops sooner."""
+        longest = float(self.curve.maturities[-1])
+        return min(10, int(longest + 0.01)) or longest
+
+    @property
+    def pricer(self) -> Pricer:
+        return self.solution().pricer
+
+    @property
+    def dynamics(self) -> Dynamics:
+        """The short rate, and the monthly dynamics under both measures."""
+        return self.pricer.dynamics
+
+    @property
+    def standard_errors(self) -> pd.Series:
+        """By parameter; NaN where there is no `covariance`."""
+        variances = np.nan if self.covariance is None else np.diag(self.covariance)
+        return pd.Series(np.sqrt(variances), self.params.index, name="standard_error")
+
+    def factors(self, *, smoothed: bool = False) -> pd.DataFrame:
+        """The factors on each date.
+
+        Parameters
+        ----------
+        smoothed
+            Infer them from all the data, not only from those up to each date.
+        """
+        return pd.DataFrame(self.solution(smoothed).factors, self.curve.dates, self.factor_names)
+
+    def decompose(
+        self,
+        maturity: Maturity | None = None,
+        *,
+        smoothed: bool = False,
+        convexity: Convexity | None = None,
+        extrapolate: bool = False,
+    ) -> pd.DataFrame:
+        """Split a yield or a forward on every date.
+
+        Parameters
+        ----------
+        maturity
+            Years, or a forward such as "5y5y" or (9, 10). By default `headline_maturity`.
+        smoothed
+            Use all the data on each date, not only those up to it.
+        convexity
+            "include" or "exclude": whether the premium includes it. By default as the model says.
+        extrapolate
+            Allow a maturity beyond the longest that the model read.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `fitted`; `expected`, the average expected short rate; `convexity`, the negative effect
+            of uncertainty alone; and `term_premium`, which is `fitted` less `expected` and, where
+            it is excluded, less `convexity`.
+        """
+        factors = self.solution(smoothed).factors
+        parts = self.splitter([maturity], convexity, extrapolate)(self.pricer)
+        values = np.hstack([rates.at(factors) for rates in parts.values()])
+        return pd.DataFrame(values, self.curve.dates, list(parts))
+
+    def bands(
+        self,
+        maturity: Maturity | None = None,
+        *,
+        part: str = "term_premium",
+        level: float = LEVEL,
+        smoothed: bool = False,
+        convexity: Convexity | None = None,
+        extrapolate: bool = False,
+    ) -> pd.DataFrame:
+        """A column of `decompose` beside its lower and upper limits.
+
+        Parameters
+        ----------
+        maturity, smoothed, convexity, extrapolate
+            As for `decompose`.
+        part
+            The column.
+        level
+            The probability that the band holds the truth on a given date.
+        """
+        measure = self.measure([maturity], part, convexity, extrapolate)
+        values = measure(self.pricer).at(self.solution(smoothed).factors)[:, 0]
+        sd = np.sqrt(self.variance(measure, smoothed)[:, 0])
+        series = pd.Series(values, self.curve.dates, name=part)
+        return with_band(series, normal_band(values, sd, level))
+
+    def long_run_expectation(self, start: float = 5, end: float = 10) -> pd.Series:
+        """On every date, the short rate expected on average over a stretch of the future.
+
+        Parameters
+        ----------
+        start, end
+            Years ahead.
+        """
+        return self.decompose((start, end), extrapolate=True)["expected"]
+
+    def solution(self, smoothed: bool = False) -> Solution:
+        """`solve` at this fit's own parameters."""
+        if smoothed not in self._solutions:
+            solution = self._solutions[smoothed] = self.solve(self.params.to_numpy(), smoothed)
+            solution.factors.flags.writeable = solution.covariances.flags.writeable = False
+        return self._solutions[smoothed]
+
+    def delta_method(self, smoothed: bool = False) -> DeltaMethod[Solution]:
+        """`solve` around this fit's parameters."""
+        if smoothed not in self._delta_methods:
+            solve = partial(self.solve, smoothed=smoothed)
+            self._delta_methods[smoothed] = DeltaMethod(solve, self.params, self.covariance)
+        return self._delta_methods[smoothed]
+
+    def within_reach(self, maturity: Maturity | None, extrapolate: bool = False) -> Maturity:
+        """`maturity`, or by default the headline one, if the model read yields as long."""
+        if maturity is None:
+            return self.headline_maturity
+        if segment(maturity)[1] > (longest := self.curve.maturities[-1]) + 0.01 and not extrapolate:
+            raise OptionError(
+                f"The model read yields up to {longest:g} years, so a {rate_name(maturity)} rate "
+                "could be far from the market's. Fit it on longer maturities, or give "
+                "extrapolate=True."
+            )
+        return maturity
+
+    def splitter(
+        self,
+        maturities: Sequence[Maturity | None],
+        convexity: Convexity | None = None,
+        extrapolate: bool = False,
+    ) -> Callable[[Pricer], dict[str, Rates]]:
+        """A pricer's `split` for these arguments, once they are checked."""
+        checked = [self.within_reach(maturity, extrapolate) for maturity in maturities]
+        check_convexity(definition := convexity or self.convexity)
+        return lambda pricer: pricer.split(checked, definition)
+
+    def measure(
+        self,
+        maturities: Sequence[Maturity | None],
+        part: str = "term_premium",
+        convexity: Convexity | None = None,
+        extrapolate: bool = False,
+    ) -> Measure:
+        """One part of the split, at several maturities."""
+        split = self.splitter(maturities, convexity, extrapolate)
+        if part not in (parts := split(self.pricer)):
+            raise OptionError(f"There is no part {part!r}. Choose from {', '.join(parts)}.")
+        return lambda pricer: split(pricer)[part]
+
+    def errors(
+        self, measure: Measure, smoothed: bool = False, dates: Dates = ALL
+    ) -> Iterator[Array]:
+        """What each independent error of the model, at one standard deviation, adds to some rates.
+
+        Each is (dates, rates), and holds for all dates at once. Errors in the factors are left out.
+        """
+        errors = self.delta_method(smoothed).errors(
+            lambda solution: measure(solution.pricer).at(solution.factors[dates])
+        )
+        return (self.widening * error for error in errors)
+
+    def variance(self, measure: Measure, smoothed: bool = False, dates: Dates = ALL) -> Array:
+        """The (dates, rates) variance of the estimate of some rates, from `errors` and factors."""
+        pricer, factors, covariances = self.solution(smoothed)
+        slopes = measure(pricer).slopes(factors[dates])
+        variance = ((slopes @ covariances[dates]) * slopes).sum(axis=-1).clip(0)
+        return sum((error**2 for error in self.errors(measure, smoothed, dates)), variance)
+
+    @cached_property
+    def _solutions(self) -> dict[bool, Solution]:
+        return {}
+
+    @cached_property
+    def _delta_methods(self) -> dict[bool, DeltaMethod[Solution]]:
+        return {}
+
+
+def small_sample_widening(first: pd.Timestamp, last: pd.Timestamp, anchored: bool) -> float:
+    """How far standard errors fall short when rates are as persistent as real ones.
+
+    A sample understates how long rates stay high or low: by more if it is short, and at any usual
+    length without surveys. The constants restore 90% coverage in simulations of 6 to 35 years.
+    """
+    years = (last - first).days / DAYS_PER_YEAR
+    return (1 + (5.5 / max(years, 5)) ** 2) * (1 if anchored else 1.3)

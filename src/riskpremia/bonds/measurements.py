@@ -1,0 +1,112 @@
+"""What a bond model observes, in blocks: yields, surveys, and whatever else a model adds.
+
+Every observation answers a `Question`. A model's map has a row for each distinct one.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.arrays import Array, Indices
+from riskpremia.bonds.maturity import BILL
+from riskpremia.data.curve import Curve
+from riskpremia.data.frequency import DAYS_PER_YEAR
+from riskpremia.data.surveys import Surveys
+from riskpremia.statespace.system import Observations
+
+YIELD_ERROR = "yield_error_sd"
+LATEST_ENTRY = 10 / DAYS_PER_YEAR  # beyond one step; a forecast any staler is left out
+
+
+class Question(NamedTuple):
+    """A variable of some maturity, as expected on average over a window. All are in months."""
+
+    error: str | float  # the label of its error's standard deviation, or a known one
+    first: float = 0.0
+    last: float = 0.0
+    maturity: float = 12 * BILL
+    variable: str = "yield"
+
+
+class Measurements(NamedTuple):
+    """Cells of data: for each, the place of its date in the curve, its question and its value."""
+
+    questions: list[Question]
+    positions: Indices
+    rows: Indices
+    values: Array
+
+    def observations(self, curve: Curve) -> Observations:
+        steps = curve.steps
+        return Observations.from_cells(steps[self.positions], self.rows, self.values, steps[-1] + 1)
+
+
+def stack(blocks: Iterable[Measurements]) -> Measurements:
+    """Several blocks as one, in their order."""
+    questions: list[Question] = []
+    cells = []
+    for block in blocks:
+        cells.append((block.positions, block.rows + len(questions), block.values))
+        questions += block.questions
+    return Measurements(questions, *map(np.concatenate, zip(*cells, strict=True)))
+
+
+def table_block(questions: list[Question], values: Array) -> Measurements:
+    """A (dates, questions) table, with NaN for missing."""
+    positions, rows = np.nonzero(~np.isnan(values))
+    return Measurements(questions, positions, rows, values[positions, rows])
+
+
+def yield_block(curve: Curve, exact: Sequence[float] = ()) -> Measurements:
+    """The curve's yields. Those of the `exact` maturities have no error."""
+    questions = [
+        Question(
+            0.0 if any(abs(years - e) < 1e-3 for e in exact) else YIELD_ERROR, 0, 0, 12 * years
+        )
+        for years in curve.maturities.tolist()
+    ]
+    return table_block(questions, curve.values)
+
+
+def survey_block(forecasts: pd.DataFrame) -> Measurements:
+    """The rows of `entries`, in their order."""
+    columns = forecasts[["series", "first_month", "last_month"]]
+    asked = [Question(survey_error(name), *window) for name, *window in columns.to_numpy().tolist()]
+    rows = {question: row for row, question in enumerate(sorted(set(asked)))}
+    return Measurements(
+        list(rows),
+        forecasts["position"].to_numpy(),
+        np.array([rows[question] for question in asked], np.int64),
+        (forecasts["value"] - forecasts["known"]).to_numpy(),
+    )
+
+
+def survey_error(series: str) -> str:
+    """The label of a survey series' error."""
+    return f"survey_error_sd[{series}]"
+
+
+def entries(curve: Curve, surveys: Surveys) -> pd.DataFrame:
+    """Each forecast on the first date of the curve that knows it.
+
+    `position` is that date's, and `first_month` and `last_month` are the window as seen from it.
+    The model holds today's rate over any part of a window that has already passed; `known` is what
+    the rates realised over that part add, judged by the curve's shortest yield.
+    """
+    rows = surveys.rows
+    released, dates = rows["date"].to_numpy(), curve.dates.to_numpy()
+    position = np.searchsorted(dates, released).clip(max=len(dates) - 1)
+    lag = (dates[position] - released) / np.timedelta64(1, "D") / DAYS_PER_YEAR
+    first, last = ((12 * (rows[edge].to_numpy() - lag)).round(6) for edge in ("start", "end"))
+    timely = (lag >= 0) & (lag <= curve.step + LATEST_ENTRY) & (last >= 0)
+
+    known, shortest = np.zeros(len(rows)), curve.values[:, 0]
+    for i in np.flatnonzero(timely & (first < 0)):
+        since = np.searchsorted(curve.steps, curve.steps[position[i]] + first[i] / 12 / curve.step)
+        realised = shortest[since : position[i] + 1]
+        if len(realised := realised[~np.isnan(realised)]):
+            known[i] = -first[i] / (last[i] - first[i]) * (realised.mean() - realised[-1])
+    added = {"position": position, "first_month": first, "last_month": last, "known": known}
+    return pd.concat([rows, pd.DataFrame(added)], axis=1)[timely]

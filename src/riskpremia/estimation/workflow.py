@@ -1,0 +1,101 @@
+"""How every likelihood model is estimated: search, check the optimum, measure its error."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.arrays import Array
+from riskpremia.estimation.covariance import FLATTEST, robust_covariance
+from riskpremia.estimation.objective import Objective
+from riskpremia.estimation.optimizer import (
+    AGREEMENT,
+    Convergence,
+    Search,
+    Starts,
+    multistart,
+    optimize,
+)
+from riskpremia.estimation.restriction import Restriction
+from riskpremia.estimation.space import ParameterSpace
+from riskpremia.estimation.transforms import jacobian
+
+MOST_ESCAPES = 3  # from saddle points
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """The maximum of an objective. `covariance` is that of `params`, where it was asked for."""
+
+    theta: Array
+    params: pd.Series
+    covariance: pd.DataFrame | None
+    convergence: Convergence
+
+
+def estimate(
+    space: ParameterSpace,
+    objective: Objective,
+    starts: Starts | None = None,
+    *,
+    seed: int = 0,
+    warm: Array | None = None,
+    fewest: int = 4,
+    hold: Mapping[str, float] | None = None,
+    rival: Callable[[Array], Array | None] | None = None,
+    lags: int | None = None,
+) -> Estimate:
+    """Maximise `objective` over the parameters of `space`.
+
+    Parameters
+    ----------
+    starts, seed, warm, fewest
+        See `multistart`.
+    hold
+        Parameters to keep at these values.
+    rival
+        From the optimum, a start whose own optimum is preferred if it is as high; or None.
+    lags
+        Steps over which errors may be correlated. None skips the covariance.
+    """
+    settle: Callable[[Array], Array] = np.asarray
+    if hold:
+        near = starts(0, np.random.default_rng(seed)) if warm is None and starts else warm
+        assert near is not None
+        settle = Restriction(space, hold, near)
+        objective = objective.after(settle)
+    search = multistart(objective, starts, seed=seed, warm=warm, fewest=fewest)
+    if rival and (start := rival(settle(search.best.theta[None])[0])) is not None:
+        search = search.joined(optimize(objective, start), by=-AGREEMENT)
+
+    def decode(theta: Array) -> Array:
+        return space.decode(settle(theta[None])[0])
+
+    covariance = None
+    if lags is not None:
+        search, information = _off_saddles(objective, search)
+        scores = objective.scores(search.best.theta)[: objective.observations.length]
+        slopes = jacobian(decode, search.best.theta)
+        slopes[space.labels.isin(hold or ())] = 0
+        spread = slopes @ robust_covariance(information, scores, lags) @ slopes.T
+        covariance = pd.DataFrame(spread, space.labels, space.labels)
+    params = space.labelled(decode(search.best.theta))
+    if hold:
+        params[list(hold)] = list(hold.values())
+    return Estimate(settle(search.best.theta[None])[0], params, covariance, search.convergence)
+
+
+def _off_saddles(objective: Objective, search: Search) -> tuple[Search, Array]:
+    """Go on from an optimum at which some direction still curves up; also give the information."""
+    for _ in range(MOST_ESCAPES):
+        information = objective.information(search.best.theta)
+        curvatures, directions = np.linalg.eigh(information)
+        if curvatures[0] > -FLATTEST:
+            return search, information
+        step, before = directions[:, 0] / max(1, np.sqrt(-curvatures[0])), search.best
+        for start in (before.theta + step, before.theta - step):
+            search = search.joined(optimize(objective, start), by=AGREEMENT)
+        if search.best is before:
+            return search, information
+    return search, objective.information(search.best.theta)
