@@ -53,7 +53,7 @@ def test_regressions_match_statsmodels():
     ]
     assert found["slope"] == pytest.approx(np.mean([fit.params[1] for fit in fits]))
     slopes = sorted(fit.params[1] for fit in fits)
-    assert slopes[0] <= found["slope_lower"] < slopes[1] < found["slope_upper"] <= slopes[2]
+    assert found[["slope_lower", "slope_upper"]].tolist() == pytest.approx(slopes[::2])
     assert found["r_squared"] == pytest.approx(np.mean([fit.rsquared for fit in fits]))
 
 
