@@ -1,6 +1,7 @@
 """How numerical code runs: the one way that kernels are compiled, and BLAS on one thread."""
 
 import hashlib
+import logging
 import re
 import sys
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from threadpoolctl import ThreadpoolController
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,6 +28,22 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # Numba's error when neither the install nor the user's cache is writable
         return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+class _FirstRun(event.Listener):
+    """Says why a run is slow. Numba tells it only of code that it did not find on disk."""
+
+    def on_start(self, event: event.Event) -> None:
+        logging.getLogger(__name__).info(
+            "Compiling the numerical code for this machine. It takes some seconds, on the first "
+            "run only."
+        )
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstRun())
 
 
 @cache

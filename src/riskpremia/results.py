@@ -177,7 +177,7 @@ class Fit(Summarized):
             "version": FORMAT_VERSION,
             "written_by": f"riskpremia {version('riskpremia')}",
             "kind": self.kind,
-            "checksum": _checksum(self.kind, content),
+            "checksum": _checksum(self.kind, json.loads(content, parse_int=float)),
         }
         lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in header.items()]
         return "\n".join(["{", *lines, f' "content": {content}', "}\n"])
@@ -191,7 +191,8 @@ def read_saved(path: str | Path) -> tuple[int, str, dict[str, Any]]:
     """The format version, the kind and the content of a saved model, once they are checked."""
     remedy = "Restore it from a copy, or estimate the model again."
     try:
-        saved = json.loads(Path(path).expanduser().read_bytes())
+        text = Path(path).expanduser().read_bytes()
+        saved = json.loads(text)
     except OSError as error:
         raise ModelFileError(
             f"Cannot read {path}: {error.strerror}. Give the path of a saved model.json."
@@ -214,16 +215,16 @@ def read_saved(path: str | Path) -> tuple[int, str, dict[str, Any]]:
     known = written in range(1, FORMAT_VERSION + 1)
     if not known or not isinstance(kind, str) or not isinstance(content, dict):
         raise ModelFileError(f"{path} is damaged: part of the model is missing. {remedy}")
-    if saved.get("checksum") != _checksum(kind, json.dumps(content)):
+    if saved.get("checksum") != _checksum(kind, json.loads(text, parse_int=float)["content"]):
         raise ModelFileError(
             f"{path} was altered after it was saved: its checksum does not match. {remedy}"
         )
     return saved["version"], kind, content
 
 
-def _checksum(kind: str, content: str) -> str:
-    """A digest that ignores layout, the order of keys, and whether 1.0 is spelled 1."""
-    canonical = json.dumps([kind, json.loads(content, parse_int=float)], sort_keys=True)
+def _checksum(kind: str, content: Any) -> str:
+    """A digest of content that was parsed with `parse_int=float`, so 1.0 may be spelled 1."""
+    canonical = json.dumps([kind, content], sort_keys=True)
     return hashlib.sha256(canonical.encode()).hexdigest()
 
 

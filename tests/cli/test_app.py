@@ -1,8 +1,10 @@
 import io
 import subprocess
 import sys
+from importlib import import_module
 from importlib.metadata import version
 
+import numba
 import pytest
 from rich.console import Console
 
@@ -57,3 +59,15 @@ def test_a_terminal_shows_progress_unless_quiet(quiet, monkeypatch, tmp_path):
     with outputs.delivery("x", tmp_path, None, quiet):
         rp.replicate(lambda index, rng: {"x": index}, 3, label="Draws")
     assert ("Draws" in screen.getvalue()) != quiet
+
+
+@pytest.mark.parametrize("quiet", [False, True])
+def test_compiling_is_explained_once_unless_quiet(quiet, capsys, tmp_path):
+    import_module("riskpremia.compiled")
+    add_one = numba.njit(lambda x: x + 1)
+    with outputs.delivery("x", tmp_path, None, quiet):
+        assert (add_one(1), add_one(1.5)) == (2, 2.5)
+    assert capsys.readouterr().out.count("on the first run only") == (not quiet)
+    with outputs.delivery("x", tmp_path, None, quiet):
+        add_one(2)
+    assert capsys.readouterr() == ("", "")

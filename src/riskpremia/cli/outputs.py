@@ -1,5 +1,6 @@
 """How every command shows progress, writes its folder and prints its answer."""
 
+import logging
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -54,7 +55,7 @@ def delivery(
         delivered.append(report)
 
     try:
-        with _progress(quiet), warnings.catch_warnings():
+        with _progress(quiet), _notices(quiet), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: warn(str(message))
             yield deliver
     except KeyboardInterrupt as interrupt:
@@ -104,6 +105,32 @@ def _check_writable(folder: Path) -> None:
         raise OptionError(
             f"Cannot write in {folder}: {error.strerror}. Choose another --out."
         ) from error
+
+
+class _Notices(logging.Handler):
+    """Prints each thing that the library says of its work, once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self.said:
+            self.said.add(message)
+            _console().print(message, style="dim", soft_wrap=True)
+
+
+@contextmanager
+def _notices(quiet: bool) -> Iterator[None]:
+    logger, handler = logging.getLogger("riskpremia"), _Notices()
+    level = logger.level
+    logger.setLevel(logging.WARNING if quiet else logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 @contextmanager

@@ -14,7 +14,6 @@ from types import FunctionType, MethodType
 from typing import Any, Self
 from zipfile import BadZipFile
 
-import joblib
 import numpy as np
 
 from riskpremia.estimation.packing import pack, unpack
@@ -37,6 +36,8 @@ class Checkpoint:
     @classmethod
     def of(cls, task: object, seed: int) -> Self:
         """The checkpoint of every run with this task's content and this seed."""
+        import joblib
+
         key = joblib.hash((version("riskpremia"), seed, _content(task)))
         return cls(cache_folder() / "checkpoints" / key)
 

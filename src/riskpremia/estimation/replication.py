@@ -11,7 +11,6 @@ from functools import partial
 from statistics import median_low
 from typing import Any
 
-import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -184,6 +183,8 @@ def _batches(
     task: Task, seed: int, indices: list[int], jobs: int | None, scheduler: str | None
 ) -> Generator[dict[int, Any]]:
     """Start in this process, which times the task and compiles its kernels once; then spread."""
+    import joblib  # here, so that a command that replicates nothing does not wait for it
+
     workers = jobs or joblib.cpu_count()
     spread = scheduler is not None or (jobs or 1) > 1
     seconds: list[float] = []
@@ -214,6 +215,8 @@ def _batches(
 @contextmanager
 def _backend(workers: int, scheduler: str | None) -> Iterator[int]:
     """Point joblib at local processes or at a cluster, and give the number of its workers."""
+    import joblib
+
     if scheduler is None:
         with joblib.parallel_config(
             "loky",
