@@ -14,11 +14,12 @@ import pandas as pd
 from riskpremia.errors import OptionError
 from riskpremia.folder import replace_together
 from riskpremia.report.images import IMAGE_FORMATS, chart_images
-from riskpremia.report.page import SIMULATED, Page
+from riskpremia.report.page import Page
 from riskpremia.report.tables import to_csv, workbook
 from riskpremia.results import Fit, plain
 
 EXPORTS = (*IMAGE_FORMATS, "tex", "xlsx")
+_SIMULATED = "Simulated data."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,7 +83,7 @@ class Report:
     def _table_files(self, formats: list[str]) -> dict[str, bytes]:
         tables = self.page.tables
         if self.page.simulated:
-            tables = [replace(table, note=f"{SIMULATED} {table.note}".strip()) for table in tables]
+            tables = [replace(table, note=f"{_SIMULATED} {table.note}".strip()) for table in tables]
         files = {"tables.xlsx": workbook(tables)} if "xlsx" in formats else {}
         if "tex" in formats:
             for name, table in zip(_names(table.title for table in tables), tables, strict=True):

@@ -86,7 +86,8 @@ def latex_table(title: str, header: Row, rows: Sequence[Row], labels: int, note:
     """
     groups = [""] * len(rows)
     if labels > 1:  # a line of its own takes less room than a column
-        groups = list(accumulate((row[0] for row in rows), lambda above, label: label or above))
+        outer = [row[0] for row in rows]
+        groups = list(accumulate(outer, lambda above, label: label or above))
         header = [", ".join(filter(None, header[:2])), *header[2:]]
         rows, labels = [row[1:] for row in rows], labels - 1
     size, widths = _layout(header, rows, labels)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from importlib import resources
 from importlib.metadata import version
-from importlib.resources import files
 
 import jinja2
 from markupsafe import Markup
 
+from riskpremia.data.source import Source
 from riskpremia.report import theme
 from riskpremia.report.chart import Chart
 from riskpremia.report.chartdata import ChartData
@@ -18,7 +19,7 @@ from riskpremia.results import plain
 Block = str | Chart | Table
 """A paragraph of plain text, a chart with a title, or a table."""
 
-SIMULATED = "Simulated data."
+_UNCREDITED = ("Data frame", "Yields from file", "User's file")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class KeyFigure:
 
 @dataclass(frozen=True)
 class Section:
+    """A heading, listed in the page's contents, and what stands under it."""
+
     title: str
     blocks: Sequence[Block]
 
@@ -42,6 +45,8 @@ class Page:
 
     Attributes
     ----------
+    title
+        As `headline` makes it. What follows the first colon is set in smaller type.
     answer
         The result in a sentence or two. The terminal shows it too, with the figures and cautions.
     cautions
@@ -70,8 +75,9 @@ class Page:
 
     @property
     def credit(self) -> str:
-        """What a chart that is saved apart from the page says of its origin."""
-        return f"{SIMULATED if self.simulated else ''} {self.title}".strip()
+        """The title, as it stands apart from the page and its banner: it owns up to simulation."""
+        unsaid = self.simulated and "simulated" not in self.title.lower()
+        return f"{self.title} (simulated data)" if unsaid else self.title
 
     def _blocks(self) -> Iterator[Block]:
         for section in self.sections:
@@ -100,6 +106,29 @@ class Page:
         )
 
 
+def headline(subject: str, source: Source, day: date) -> str:
+    """A title that names the market, the data and the date.
+
+    For example, "Term premium: Euro area (European Central Bank), 3 March 2025".
+
+    Parameters
+    ----------
+    subject
+        What is estimated.
+    source
+        That of the main input. Its name, up to the first comma, says what the data are; data of no
+        known publisher go by their files.
+    day
+        The date of the answer.
+    """
+    data = source.name.partition(", ")[0]
+    if data in _UNCREDITED:
+        files = [*source.files]
+        data = " and ".join(files if len(files) < 3 else [files[0], f"{len(files) - 1} more files"])
+    about = f"{source.market} ({data})" if source.market and data else source.market or data
+    return f"{subject}: {', '.join(filter(None, [about, long_date(day)]))}"
+
+
 def long_date(day: date) -> str:
     """A date as reports spell it: 3 March 2025."""
     return f"{day.day} {day:%B %Y}"
@@ -107,4 +136,4 @@ def long_date(day: date) -> str:
 
 def _embed(name: str) -> Markup:
     """One of this package's scripts or style sheets, as it is."""
-    return Markup(files("riskpremia.report").joinpath(name).read_text(encoding="utf-8"))
+    return Markup(resources.files("riskpremia.report").joinpath(name).read_text(encoding="utf-8"))

@@ -27,8 +27,13 @@ def near_floor(fit: BondFit, floor: float) -> pd.Series:
 
 def decomposition(fit: BondFit, maturity: Maturity = 10, *, start: When = None) -> Chart:
     """A fitted yield or forward, the expected short rate over its life, and its term premium."""
+    return parts_history(fit, _split_since(fit, maturity, start), maturity)
+
+
+def parts_history(fit: BondFit, split: pd.DataFrame, maturity: Maturity) -> Chart:
+    """The chart of `decomposition`, from a split that is at hand."""
     return lines(
-        _parts(fit, maturity, start),
+        _parts(fit, split, maturity),
         title=f"The {rate_name(maturity)} {_kind(maturity)} and its parts",
         subtitle=f"The premium {fit.convexity}s convexity.",
         y_title=_PERCENT,
@@ -38,9 +43,14 @@ def decomposition(fit: BondFit, maturity: Maturity = 10, *, start: When = None) 
 
 def change_since(fit: BondFit, start: When, maturity: Maturity = 10) -> Chart:
     """How far a yield or forward has moved since `start`, split into expectations and premium."""
-    parts = _parts(fit, maturity, start)
+    return parts_moved(fit, _split_since(fit, maturity, start), maturity)
+
+
+def parts_moved(fit: BondFit, split: pd.DataFrame, maturity: Maturity) -> Chart:
+    """The chart of `change_since`, from the first date of a split that is at hand."""
+    parts = _parts(fit, split, maturity)
     return lines(
-        100 * (parts - parts.iloc[0]),
+        100 * (parts - parts.to_numpy()[0]),
         title=f"What moved the {rate_name(maturity)} {_kind(maturity)}",
         subtitle=f"Change since {long_date(parts.index[0])}.",
         y_title="Basis points",
@@ -58,15 +68,31 @@ def term_premium(
     floor: float = 0.0,
 ) -> Chart:
     """The premium's history with its 90% band; dates when rates were near `floor` are shaded."""
-    table = _named((bootstrap or fit).bands(maturity), "term_premium", "Term premium")
+    split = banded_split(fit, maturity, bootstrap, truth)
+    return premium_history(split, maturity, near_floor(fit, floor), floor, bootstrap is not None)
+
+
+def banded_split(
+    fit: BondFit, maturity: Maturity, bootstrap: BondBootstrap | None, truth: BondSample | None
+) -> pd.DataFrame:
+    """`fit.decompose`, with the premium's band and any true premium."""
+    split = fit.decompose(maturity).assign(**(bootstrap or fit).bands(maturity))
     if truth is not None:
-        table["True premium"] = truth.decompose(maturity, convexity=fit.convexity)["term_premium"]
-    near = near_floor(fit, floor)
+        true = truth.decompose(maturity, convexity=fit.convexity)
+        split["true_term_premium"] = true["term_premium"]
+    return split
+
+
+def premium_history(
+    split: pd.DataFrame, maturity: Maturity, near: pd.Series, floor: float, bootstrapped: bool
+) -> Chart:
+    """The chart of `term_premium`, from a `banded_split` and the dates that are `near_floor`."""
+    table = split.filter(like="term_premium").rename(columns={"true_term_premium": "True premium"})
     shading = f" Grey marks dates when the short rate was near {floor:g}%." if near.any() else ""
     return lines(
-        table,
+        _named(table, "term_premium", "Term premium"),
         title=f"The {rate_name(maturity)} term premium",
-        subtitle=f"With its 90% {'bootstrap ' if bootstrap else ''}band.{shading}",
+        subtitle=f"With its 90% {'bootstrap ' if bootstrapped else ''}band.{shading}",
         y_title=_PERCENT,
         shade=near,
         levels=[0],
@@ -128,15 +154,18 @@ def _kind(maturity: Maturity) -> str:
     return "forward" if segment(maturity)[0] else "yield"
 
 
-def _parts(fit: BondFit, maturity: Maturity, start: When) -> pd.DataFrame:
+def _split_since(fit: BondFit, maturity: Maturity, start: When) -> pd.DataFrame:
+    return fit.decompose(maturity).loc[fit.curve.between(start).dates]
+
+
+def _parts(fit: BondFit, split: pd.DataFrame, maturity: Maturity) -> pd.DataFrame:
     labels = {
         "term_premium": "Term premium",
         "expected": "Expected short rate",
         "fitted": f"Fitted {_kind(maturity)}",
         **({"convexity": "Convexity"} if fit.convexity == "exclude" else {}),
     }
-    dates = fit.curve.between(start).dates
-    return fit.decompose(maturity).loc[dates, list(labels)].rename(columns=labels)
+    return split[list(labels)].rename(columns=labels)
 
 
 def _named(banded: pd.DataFrame, column: str, label: str) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """The report of `riskpremia termpremium`, for the affine and the ACM models."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +15,13 @@ from riskpremia.bonds.report.charts import NEAR_FLOOR
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.bonds.simulated import BondSample
 from riskpremia.report.document import Report
-from riskpremia.report.drawing import multiples
+from riskpremia.report.drawing import Chart, choice, multiples
 from riskpremia.report.moves import changes_table, moved
-from riskpremia.report.page import KeyFigure, Page, Section, long_date
+from riskpremia.report.page import KeyFigure, Page, Section, headline, long_date
 from riskpremia.report.tables import Table
 from riskpremia.studies.changes import changes
+
+Splits = dict[str, pd.DataFrame]
 
 _HEADINGS = {
     "fitted": "Fitted",
@@ -50,25 +54,32 @@ def report(
     floor
         The rate, in percent, below which forecasts' probabilities are reported.
     """
-    splits = {key: _split(fit, m, bootstrap, truth) for key, m in _maturities(fit).items()}
+    maturities = _maturities(fit)
+    splits = {key: charts.banded_split(fit, m, bootstrap, truth) for key, m in maturities.items()}
     latest = pd.DataFrame({key: split.iloc[-1] for key, split in splits.items()}).T
     years = fit.headline_maturity
     now, moves = latest.loc[f"{years:g}y"], changes(tracked(fit))
     chances = _floor_chances(fit, floor)
     near_floor = charts.near_floor(fit, floor)
-    shown: list[Maturity] = [years, "5y5y"] if "5y5y" in splits else [years]
+    history = _by_maturity(
+        fit,
+        splits,
+        lambda split, m: charts.premium_history(split, m, near_floor, floor, bool(bootstrap)),
+    )
+    parts = [_by_maturity(fit, splits, partial(charts.parts_history, fit))]
+    parts += [charts.parts_history(fit, splits["5y5y"], "5y5y")] if "5y5y" in splits else []
     first, last = fit.curve.dates[[0, -1]]
     page = Page(
-        title="Term premium",
+        title=headline("Term premium", fit.curve.source, last),
         subtitle=f"{about.title(fit)} · {long_date(first)} to {long_date(last)} · "
         f"the premium {fit.convexity}s convexity",
         answer=_answer(fit, now, moves),
         figures=_figures(fit, now, latest),
         cautions=about.cautions(fit, now, floor if near_floor.iloc[-1] else None, bootstrap),
         sections=[
-            _history(fit, splits[f"{years:g}y"], bootstrap, truth, floor),
-            _latest(fit, latest, moves),
-            Section("Expectations and premium", [charts.decomposition(fit, m) for m in shown]),
+            Section("History", [history, _history(splits[f"{years:g}y"], years)]),
+            _latest(fit, splits, latest, moves),
+            Section("Expectations and premium", parts),
             _outlook(fit, chances, floor),
             about.fit_section(fit, bootstrap, truth),
         ],
@@ -115,14 +126,12 @@ def column_name(part: str, key: str) -> str:
     return f"{stem}_{key}_{limit}" if limit in ("lower", "upper") else f"{part}_{key}"
 
 
-def _split(
-    fit: BondFit, maturity: Maturity, bootstrap: BondBootstrap | None, truth: BondSample | None
-) -> pd.DataFrame:
-    split = fit.decompose(maturity).assign(**(bootstrap or fit).bands(maturity))
-    if truth is not None:
-        true = truth.decompose(maturity, convexity=fit.convexity)
-        split["true_term_premium"] = true["term_premium"]
-    return split
+def _by_maturity(
+    fit: BondFit, splits: Splits, draw: Callable[[pd.DataFrame, Maturity], Chart]
+) -> Chart:
+    """A chart with a menu of maturities, each drawn from its split."""
+    drawn = {rate_name(m): draw(splits[key], m) for key, m in _maturities(fit).items()}
+    return choice(drawn, label="Maturity", shown=rate_name(fit.headline_maturity))
 
 
 def _answer(fit: BondFit, now: pd.Series, moves: pd.DataFrame) -> str:
@@ -163,12 +172,14 @@ def _figures(fit: BondFit, now: pd.Series, latest: pd.DataFrame) -> list[KeyFigu
     return [*figures, premium("5y5y", latest.loc["5y5y"])] if "5y5y" in latest.index else figures
 
 
-def _latest(fit: BondFit, latest: pd.DataFrame, moves: pd.DataFrame) -> Section:
+def _latest(fit: BondFit, splits: Splits, latest: pd.DataFrame, moves: pd.DataFrame) -> Section:
     last = fit.curve.dates[-1]
     recent = last - pd.DateOffset(years=5)
     if fit.curve.step < 0.05:  # from the table's own date, so that the two agree
         recent = moves["from"].get("year", last - pd.DateOffset(years=1))
-    chart = charts.change_since(fit, recent, fit.headline_maturity)
+    chart = _by_maturity(
+        fit, splits, lambda split, m: charts.parts_moved(fit, split.loc[recent:], m)
+    )
     shown = latest[[part for part in _HEADINGS if part in latest]].rename(columns=_HEADINGS)
     note = (
         f"Percent a year, on {long_date(last)}. The premium has a 90% band, and "
@@ -178,21 +189,15 @@ def _latest(fit: BondFit, latest: pd.DataFrame, moves: pd.DataFrame) -> Section:
     return Section("Latest", [changes_table(moves), chart, table])
 
 
-def _history(
-    fit: BondFit,
-    split: pd.DataFrame,
-    bootstrap: BondBootstrap | None,
-    truth: BondSample | None,
-    floor: float,
-) -> Section:
-    years, premium = fit.headline_maturity, split["term_premium"]
+def _history(split: pd.DataFrame, years: float) -> str:
+    premium = split["term_premium"]
     text = (
         f"The {rate_name(years)} premium has averaged {premium.mean():z.2f}%, between a low of "
         f"{premium.min():z.2f} in {premium.idxmin():%B %Y} and a high of {premium.max():z.2f} in "
         f"{premium.idxmax():%B %Y}. It was lower than it is now on "
         f"{(premium < premium.iloc[-1]).mean():.0%} of dates."
     )
-    if truth is not None:
+    if "true_term_premium" in split:
         true = split["true_term_premium"].dropna()
         inside = true.between(
             *(split.loc[true.index, f"term_premium_{e}"] for e in ("lower", "upper"))
@@ -201,8 +206,7 @@ def _history(
             f" The estimate is {100 * ((premium - true) ** 2).mean() ** 0.5:.0f} basis points from "
             f"the truth (RMSE), which lies inside the band on {inside.mean():.0%} of dates."
         )
-    chart = charts.term_premium(fit, years, bootstrap=bootstrap, truth=truth, floor=floor)
-    return Section("History", [chart, text])
+    return text
 
 
 def _floor_chances(fit: BondFit, floor: float) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from riskpremia.data.maturities import maturity_label
 from riskpremia.estimation.bands import LEVEL
 from riskpremia.report.document import Report
 from riskpremia.report.moves import changes_table
-from riskpremia.report.page import Block, KeyFigure, Page, Section, long_date
+from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
 from riskpremia.report.tables import Table
 from riskpremia.rstar.fit import DRAWS, SERIES, NaturalRateFit
 from riskpremia.rstar.published import latest_published
@@ -124,7 +124,7 @@ def report(
     if proxy is not None:
         method.append(proxy_table(proxy))
     page = Page(
-        title="The natural rate of interest",
+        title=headline("The natural rate of interest", fit.curve.source, series.index[-1]),
         subtitle=f"{fit.curve.source.name}, to {long_date(series.index[-1])}",
         answer=_answer(fit, series),
         figures=_figures(fit, series.iloc[-1], paper),

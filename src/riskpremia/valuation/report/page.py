@@ -4,7 +4,7 @@ import pandas as pd
 
 from riskpremia.data.frequency import PERIOD_NAMES
 from riskpremia.report.document import Report
-from riskpremia.report.page import KeyFigure, Page, Section, long_date
+from riskpremia.report.page import KeyFigure, Page, Section, headline, long_date
 from riskpremia.report.tables import Table
 from riskpremia.valuation.fit import PresentValueFit
 from riskpremia.valuation.forecasting import OutOfSample
@@ -45,9 +45,9 @@ def report(
     parameters = fit.intervals() if fit.optima else fit.params.to_frame()
     if sample:
         parameters.insert(1, "true", sample.params)
-    data, region = fit.data, fit.data.reading.region
+    data = fit.data
     page = Page(
-        title="Expected returns" + (f": {region}" if region else ""),
+        title=headline("Expected returns", data.source, data.dates[-1]),
         subtitle=f"Present-value model on {data.frequency} data, {long_date(data.dates[0])} to "
         f"{long_date(data.dates[-1])}",
         answer=_answer(fit),

@@ -17,7 +17,7 @@ from riskpremia.bonds.report.page import column_name
 from riskpremia.data.maturities import maturity_label
 from riskpremia.data.surveys import Surveys
 from riskpremia.report.document import Report
-from riskpremia.report.page import Block, KeyFigure, Page, Section, long_date
+from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
 from riskpremia.studies.staleness import lagging
 
 HEADLINE = ["mean", "predictable_variance", "r2", "spanned_share"]
@@ -62,7 +62,7 @@ def report(
     provenance = {"Yields": fit.curve.describe()}
     provenance |= {} if surveys is None else {"Surveys": surveys.describe()}
     page = Page(
-        title="Hidden factor",
+        title=headline("Hidden factor", fit.curve.source, last),
         subtitle=f"{fit.model.label} · {long_date(first)} to {long_date(last)}",
         answer=_answer(fit, bond, returns),
         figures=_figures(fit, bond, returns, truth),
