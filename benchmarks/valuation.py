@@ -15,9 +15,9 @@ from riskpremia.valuation.expectations import observed_table
 from riskpremia.valuation.hypotheses import estimate_null, simulated_statistic
 from riskpremia.valuation.parameters import Linearization, Parameters
 from riskpremia.valuation.sample import PARAMETERS
-from riskpremia.valuation.search import find_optima, find_optimum, random_start
+from riskpremia.valuation.search import find_optima, find_optimum
 from riskpremia.valuation.simulation import draw_history
-from riskpremia.valuation.system import Problem
+from riskpremia.valuation.specification import Specification
 
 MODEL = rp.PresentValueModel()
 QUARTERS = 176
@@ -31,30 +31,30 @@ TRUE_NULLS = {
 }
 
 
-def our_start(problem, start):
-    return optimize(problem.likelihood, start).value
+def our_start(spec, start):
+    return optimize(spec.objective, start).value
 
 
-def their_start(problem, table, start):
+def their_start(spec, table, start):
     """statsmodels' filter and numerical gradient, given our coordinates and our start."""
     from statsmodels.tsa.statespace.mlemodel import MLEModel
 
     class Peer(MLEModel):
         def update(self, params, **_):
-            system = problem.likelihood.system(params)
+            system = spec.objective.system(params)
             self["transition"], self["state_cov"] = system.transition, system.shock_covariance
             self["obs_intercept"] = system.intercepts
             self.ssm.initialize_known(system.initial_mean, system.initial_covariance)
 
     peer = Peer(table, k_states=3)
-    peer["selection"], peer["design"] = np.eye(3), problem.likelihood.system(start).loadings
+    peer["selection"], peer["design"] = np.eye(3), spec.objective.system(start).loadings
     peer.ssm.tolerance = 0  # its default freezes the gain early when variances are this small
     return peer.loglike(peer.fit(start, maxiter=1000, disp=False, return_params=True))
 
 
 def one_pair_of_ratios(null, truth, index, rng):
     """The likelihood ratio of a sample from the null, and of one bootstrap draw from its fit."""
-    free = Problem.of(observed_table(draw_history(truth, QUARTERS, "quarterly", rng)[0]))
+    free = Specification.of(observed_table(draw_history(truth, QUARTERS, "quarterly", rng)[0]))
     estimate, value = estimate_null(free.under(null), index)
     highest = max(optimum.loglikelihood for optimum in find_optima(free, index).values())
     drawn = simulated_statistic(free.under(null), estimate, rng)
@@ -73,8 +73,8 @@ def one_coverage(truth, index, rng):
     """The true linearisation is kept, so that the parameters mean the same in every sample."""
     data, paths = draw_history(truth, QUARTERS, "quarterly", rng)
     point = Linearization.around(-np.log(np.expm1(truth.return_mean - truth.growth_mean)))
-    problem = Problem.of(observed_table(data), point).under(truth.persistent)
-    optimum = find_optimum(problem, index, 8)
+    spec = Specification.of(observed_table(data), point).under(truth.persistent)
+    optimum = find_optimum(spec, index, 8)
     optima = {truth.persistent: optimum}
     fit = rp.PresentValueFit(data, optimum.parameters, point, data.dates[-1], optima, index)
     fit = fit.with_bootstrap(60)
@@ -104,12 +104,10 @@ def cases(folder):
             f"{quarters} quarters",
         )
         table = observed_table(data)
-        problem = Problem.of(table).under("returns")
-        start = random_start(problem, 0, np.random.default_rng(0))
-        peer = partial(their_start, problem, table, start)
-        yield Case(
-            "One start", label, partial(our_start, problem, start), peer, "statsmodels", 0.05
-        )
+        spec = Specification.of(table).under("returns")
+        start = spec.start(0, np.random.default_rng(0))
+        peer = partial(their_start, spec, table, start)
+        yield Case("One start", label, partial(our_start, spec, start), peer, "statsmodels", 0.05)
         yield Case("Fit, both optima", label, partial(MODEL.fit, data))
         fit = MODEL.fit(data)
         yield Case("Bootstrap, 200 draws", label, partial(fit.bootstrap, 200), once=True)

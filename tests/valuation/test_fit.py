@@ -5,10 +5,10 @@ from scipy.optimize import minimize
 from scipy.signal import lfilter
 
 import riskpremia as rp
+from riskpremia.estimation.optimizer import optimize
 from riskpremia.valuation.expectations import observed_table
 from riskpremia.valuation.parameters import Parameters
-from riskpremia.valuation.search import climb_near
-from riskpremia.valuation.system import Problem
+from riskpremia.valuation.specification import Specification
 from tests.valuation import oracles
 
 MODEL = rp.PresentValueModel()
@@ -48,8 +48,10 @@ def test_errors_on_the_edge_match_the_spread_of_estimates(market):
     truth.iloc[7:] = 0.6, -0.8
     estimates = []
     for seed in range(150):
-        problem = Problem.of(observed_table(MODEL.simulate(truth, 240, seed=seed)))
-        estimates.append(problem.parameters(climb_near(problem, Parameters(*truth)).theta))
+        spec = Specification.of(observed_table(MODEL.simulate(truth, 240, seed=seed)))
+        estimates.append(
+            spec.parameters(optimize(spec.objective, spec.near(Parameters(*truth))).theta)
+        )
     assert 0.25 < np.mean([one.on_edge for one in estimates]) < 0.75  # half, in theory
     spread = np.std([one.to_array() for one in estimates], axis=0)
     errors = MODEL.fix(truth, MODEL.simulate(truth, 240)).bootstrap(150, jobs=1).standard_errors
@@ -59,11 +61,11 @@ def test_errors_on_the_edge_match_the_spread_of_estimates(market):
 @pytest.mark.parametrize("side", ["lower", "upper"])
 def test_an_interval_ends_where_the_profile_likelihood_has_fallen_enough(market, market_fit, side):
     limit = market_fit.intervals().loc["return_persistence", side]
-    problem = Problem.of(observed_table(market.data))
-    theta = problem.theta(market_fit.parameters.reduced(problem.point))
+    spec = Specification.of(observed_table(market.data))
+    theta = spec.encode(market_fit.parameters.to_array())
 
     def loss(others):
-        return -problem.likelihood.loglikelihood(np.insert(others, 3, np.arctanh(limit)))
+        return -spec.objective.loglikelihood(np.insert(others, 3, np.arctanh(limit)))
 
     profile = -minimize(loss, np.delete(theta, 3)).fun
     critical = ar1_critical_value(market_fit.params["return_persistence"], 239)

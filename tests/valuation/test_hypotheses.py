@@ -5,7 +5,7 @@ import riskpremia as rp
 from riskpremia.valuation.expectations import observed_table
 from riskpremia.valuation.hypotheses import NULLS, estimate_null, simulated_statistic
 from riskpremia.valuation.search import find_optima
-from riskpremia.valuation.system import Problem
+from riskpremia.valuation.specification import Specification
 from tests.valuation import oracles
 
 ZEROS = {
@@ -18,7 +18,7 @@ ZEROS = {
 
 @pytest.mark.parametrize("null", NULLS)
 def test_each_null_restricts_what_it_says(market, null):
-    parameters, value = estimate_null(Problem.of(observed_table(market.data)).under(null), 0)
+    parameters, value = estimate_null(Specification.of(observed_table(market.data)).under(null), 0)
     params = parameters.to_series()
     np.testing.assert_allclose(params[ZEROS[null]], 0, atol=1e-15)
     assert oracles.one_state_filter(params, market.data)[0] == pytest.approx(value)
@@ -40,7 +40,7 @@ def test_the_bootstrap_has_about_its_nominal_size(market):
     observed, drawn = [], []
     for seed in range(60):
         data = rp.PresentValueModel().simulate(truth, 100, seed=seed)
-        free = Problem.of(observed_table(data))
+        free = Specification.of(observed_table(data))
         null = free.under("growth_constant")
         estimate, value = estimate_null(null, 0)
         highest = max(optimum.loglikelihood for optimum in find_optima(free, 0, starts=4).values())
@@ -55,7 +55,7 @@ def test_random_starts_find_nothing_above_the_estimate(market_fit):
     assert set(ends["persistent"]) == {"returns", "growth"}
 
 
-def test_random_starts_leave_out_climbs_that_strand(real_data):
+def test_random_starts_leave_out_runs_that_strand(real_data):
     file = real_data / "housing/oecd_analytical_house_prices.csv"
     data = rp.read_valuation(file, region="GBR", end="2013", mean_yield=5)
     ends = rp.PresentValueModel().fit(data).random_starts(jobs=1)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import riskpremia as rp
-from riskpremia.valuation.parameters import NAMES
+from riskpremia.valuation.parameters import Parameters
 from tests.valuation import oracles
 
 MODEL = rp.PresentValueModel()
@@ -19,7 +19,7 @@ def parameters(draw):
     signs = [draw(st.sampled_from([-1, 1])) for _ in range(2)]
     correlations = radius * np.array([np.cos(angle), np.sin(angle)]) * signs
     return pd.Series(
-        [0.002, draw(st.floats(0.01, 0.02)), *persistences, *sds, *correlations], NAMES
+        [0.002, draw(st.floats(0.01, 0.02)), *persistences, *sds, *correlations], Parameters.names()
     )
 
 

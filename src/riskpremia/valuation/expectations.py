@@ -1,24 +1,13 @@
-"""Expected returns and expected growth, read off the filter or the smoother."""
-
-from typing import NamedTuple
+"""Expected returns and expected growth, read off a system and its filtered or smoothed state."""
 
 import numpy as np
 
 from riskpremia.arrays import Array
-from riskpremia.statespace import filtering
-from riskpremia.statespace.system import Observations
+from riskpremia.statespace.system import System
 from riskpremia.valuation.data.valuation import Valuation
-from riskpremia.valuation.parameters import Linearization, Parameters, average_weight
-from riskpremia.valuation.system import system_of
+from riskpremia.valuation.parameters import Linearization
 
 COLUMNS = ["expected_return", "expected_growth"]
-
-
-class Deviations(NamedTuple):
-    """μ - δ0 and g - γ0 at each date, (dates, 2), and their variances at known parameters."""
-
-    means: Array
-    variances: Array
 
 
 def observed_table(data: Valuation) -> Array:
@@ -27,31 +16,30 @@ def observed_table(data: Valuation) -> Array:
     return np.column_stack([data.growth / (100 * per_year), np.log(data.ratio * per_year)])[1:]
 
 
-def deviations(
-    parameters: Parameters, point: Linearization, observations: Observations, smoothed: bool = False
-) -> Deviations:
-    """Both expectations less their means, given data up to each date or, if `smoothed`, all."""
-    estimate = filtering.smoothed if smoothed else filtering.filtered
-    states = estimate(system_of(parameters, point), observations)
-    weights = state_weights(parameters, point)
-    variances = np.einsum("ki,tij,kj->tk", weights, states.covariances, weights)
-    return Deviations(states.means @ weights.T, variances.clip(0))
+def state_weights(system: System, point: Linearization, periods: int = 1) -> Array:
+    """The (2, states) effect of the state on the average return and growth of the next `periods`.
+
+    The return is κ + ρ px[t+1] + Δx[t+1] - px[t]. A batch of systems gives a batch of weights.
+    """
+    T = system.transition
+    same = np.eye(T.shape[-1])
+    weights = np.stack([point.rho * T[..., 1, :] + T[..., 2, :] - same[1], T[..., 2, :]], axis=-2)
+    if periods == 1:
+        return weights
+    return weights @ np.linalg.solve(same - T, same - np.linalg.matrix_power(T, periods)) / periods
 
 
-def state_weights(parameters: Parameters, point: Linearization) -> Array:
-    """The (2, 3) map from the state to μ - δ0 and g - γ0: the present-value identity, inverted."""
-    B1 = point.multiplier(parameters.return_persistence)
-    B2 = point.multiplier(parameters.growth_persistence)
-    return np.array([[B2 / B1, -1 / B1, 0], [1, 0, 0]])
+def expected_average(
+    system: System, point: Linearization, states: Array, periods: int = 1
+) -> Array:
+    """The (dates, 2) return and growth expected on average over the next `periods`, per period."""
+    growth, ratio = system.intercepts.T
+    long_run = np.stack([point.kappa + growth - (1 - point.rho) * ratio, growth], axis=-1)
+    return long_run[..., None, :] + states @ state_weights(system, point, periods).swapaxes(-1, -2)
 
 
-def horizon_weights(parameters: Parameters, periods: int) -> Array:
-    """What is left of each deviation, on average over the next `periods`."""
-    persistences = parameters.return_persistence, parameters.growth_persistence
-    return np.array([average_weight(persistence, periods) for persistence in persistences])
-
-
-def expected_average(parameters: Parameters, means: Array, periods: int = 1) -> Array:
-    """The return and the growth expected on average over the next `periods`, per period."""
-    long_run = np.array([parameters.return_mean, parameters.growth_mean])
-    return long_run + horizon_weights(parameters, periods) * means
+def ratio_weights(system: System, point: Linearization) -> Array:
+    """The (2, states) parts of the log ratio that are due to discount rates and to growth."""
+    from_growth, ratio = np.eye(len(system.drift))[:2]
+    from_growth *= point.multiplier(system.transition[0, 0])
+    return np.array([ratio - from_growth, from_growth])

@@ -15,16 +15,23 @@ from riskpremia.estimation.optimizer import Convergence
 from riskpremia.estimation.regression import Regression, regress
 from riskpremia.estimation.replication import replicate
 from riskpremia.results import Fit, Summary
-from riskpremia.statespace.filtering import loglikelihood
-from riskpremia.statespace.system import Observations
-from riskpremia.valuation import diagnostics, expectations, forecasting, hypotheses, starts
+from riskpremia.statespace.filtering import KALMAN, States, loglikelihood
+from riskpremia.statespace.system import Observations, System
+from riskpremia.valuation import diagnostics, forecasting, hypotheses
 from riskpremia.valuation.data.valuation import Valuation
-from riskpremia.valuation.expectations import COLUMNS, Deviations, observed_table
+from riskpremia.valuation.expectations import (
+    COLUMNS,
+    expected_average,
+    observed_table,
+    ratio_weights,
+    state_weights,
+)
 from riskpremia.valuation.intervals import profile_intervals
 from riskpremia.valuation.parameters import Linearization, Parameters
-from riskpremia.valuation.search import Optimum, find_optima
+from riskpremia.valuation.search import Optimum, find_optima, scattered_optima
 from riskpremia.valuation.simulation import draw_on
-from riskpremia.valuation.system import Problem, Region, system_of
+from riskpremia.valuation.specification import Region, Specification
+from riskpremia.valuation.system import system_of
 from riskpremia.valuation.uncertainty import Estimates, PresentValueBootstrap, estimate_again
 
 DRAWS = 200  # of the bootstrap behind the default errors and bands
@@ -65,7 +72,7 @@ class PresentValueFit(Fit):
     def loglikelihood(self) -> float:
         """Exact, over the estimation sample."""
         sample = Observations.from_table(self._table[: self._estimated])
-        return loglikelihood(system_of(self.parameters, self.linearization), sample)
+        return loglikelihood(self._system, sample)
 
     @property
     def persistent(self) -> str:
@@ -90,8 +97,8 @@ class PresentValueFit(Fit):
 
         They are filtered, from data up to each date; `smoothed` uses all the data instead.
         """
-        means = self._deviations(smoothed).means
-        per_period = expectations.expected_average(self.parameters, means, self._periods(years))
+        states, periods = self._states(smoothed).means, self._periods(years)
+        per_period = expected_average(self._system, self.linearization, states, periods)
         return pd.DataFrame(self._percent * per_period, self.data.dates[1:], COLUMNS)
 
     def bands(
@@ -106,8 +113,8 @@ class PresentValueFit(Fit):
         The latter comes from `uncertainty`. Given parameters have none.
         """
         periods = self._periods(years)
-        weights = expectations.horizon_weights(self.parameters, periods)
-        variance = weights**2 * self._deviations(smoothed).variances
+        weights = state_weights(self._system, self.linearization, periods)
+        variance = (weights @ self._states(smoothed).covariances * weights).sum(axis=-1).clip(0)
         if self.optima:
             variance += self.uncertainty.estimation_variance(periods, smoothed)
         centers, sds = self.expected(years, smoothed=smoothed), self._percent * np.sqrt(variance)
@@ -123,24 +130,24 @@ class PresentValueFit(Fit):
         `discount_rates` is positive when expected returns are low, and `growth` when expected
         growth is high. At a gap in the data the deviation is the model's estimate.
         """
-        returns, growth = 100 * self._deviations(smoothed).means.T
-        multiplier = self.linearization.multiplier
-        parts = {
-            "discount_rates": -multiplier(self.parameters.return_persistence) * returns,
-            "growth": multiplier(self.parameters.growth_persistence) * growth,
-        }
-        return pd.DataFrame({"deviation": sum(parts.values()), **parts}, self.data.dates[1:])
+        parts = (
+            100 * self._states(smoothed).means @ ratio_weights(self._system, self.linearization).T
+        )
+        frame = pd.DataFrame(parts, self.data.dates[1:], ["discount_rates", "growth"])
+        frame.insert(0, "deviation", parts.sum(axis=1))
+        return frame
 
     def variance_shares(self, *, in_sample: bool = False) -> pd.Series:
         """Percent of the ratio's variance due to discount_rates, growth and their covariance.
 
         It is the model's long-run variance or, `in_sample`, that of the parts of `decompose`.
         """
-        if not in_sample:
-            return pd.Series(self.parameters.variance_shares(self.linearization), name="share")
-        variances = self.decompose().var()
-        shares = 100 * variances[["discount_rates", "growth"]] / variances["deviation"]
-        return pd.Series({**shares, "covariance": 100 - shares.sum()}, name="share")
+        weights = ratio_weights(self._system, self.linearization)
+        spread = weights @ self._system.initial_covariance @ weights.T
+        if in_sample:
+            spread = self.decompose().iloc[:, 1:].cov().to_numpy()
+        shares = 100 * np.append(spread.diagonal(), 2 * spread[0, 1]) / spread.sum()
+        return pd.Series(shares, ["discount_rates", "growth", "covariance"], name="share")
 
     @cached_property
     def uncertainty(self) -> PresentValueBootstrap:
@@ -166,8 +173,8 @@ class PresentValueFit(Fit):
         """Each parameter's estimate and standard error, and its likelihood-ratio interval."""
         if not self.optima:
             raise OptionError("Given parameters have no intervals. Estimate them with fit().")
-        problem = self._problem().under(self.persistent)
-        limits = profile_intervals(problem, self.parameters, level)
+        spec = self._spec().under(self.persistent)
+        limits = profile_intervals(spec, self.parameters, level)
         return pd.concat([self.params, self.standard_errors, limits], axis=1)
 
     def bootstrap(
@@ -210,16 +217,18 @@ class PresentValueFit(Fit):
         a constant expectation lies on a boundary. `draws` of each null add a bootstrap `p_value`
         and a 5% `critical_value`.
         """
-        problem = self._problem()
-        optima = self.optima or find_optima(problem, seed)
+        spec = self._spec()
+        optima = self.optima or find_optima(spec, seed)
         highest = max(optimum.loglikelihood for optimum in optima.values())
-        return hypotheses.likelihood_ratio_tests(problem, highest, draws, seed, jobs, scheduler)
+        return hypotheses.likelihood_ratio_tests(
+            spec, highest, draws, seed, jobs=jobs, scheduler=scheduler
+        )
 
     def random_starts(
         self, n: int = 200, *, seed: int = 0, jobs: int | None = None, scheduler: str | None = None
     ) -> pd.DataFrame:
-        """Climb from `n` points of the paper's wide box of starts; a row for each that ends."""
-        return starts.scattered_optima(self._problem(), n, seed, jobs, scheduler)
+        """Optimise from `n` points of the paper's wide box of starts; a row for each that ends."""
+        return scattered_optima(self._spec(), n, seed=seed, jobs=jobs, scheduler=scheduler)
 
     def predictive_regression(self) -> Regression:
         """Regress the return on the expected return of the period before, in sample.
@@ -318,18 +327,27 @@ class PresentValueFit(Fit):
     def _percent(self) -> int:
         return 100 * self.data.periods_per_year
 
-    def _problem(self) -> Problem:
-        return Problem.of(self._table[: self._estimated], self.linearization)
+    def _spec(self) -> Specification:
+        return Specification.of(self._table[: self._estimated], self.linearization)
 
     def _bootstrap(self, n: int, kept: Estimates, **work: Any) -> PresentValueBootstrap:
-        problem = self._problem().under(self.persistent)
-        task = partial(estimate_again, problem, self.parameters, self._observations, kept)
+        spec = self._spec().under(self.persistent)
+        task = partial(estimate_again, spec, self.parameters, self._observations, kept)
         runs = replicate(task, n, label="Bootstrap", **work)
-        return PresentValueBootstrap.collect(self.params, runs, paths=runs.stack("paths"))
+        return PresentValueBootstrap.collect(
+            self.params,
+            runs,
+            _truth=self.parameters,
+            _point=self.linearization,
+            _states=runs.stack("states"),
+        )
 
-    def _deviations(self, smoothed: bool) -> Deviations:
-        point = self.linearization
-        return expectations.deviations(self.parameters, point, self._observations, smoothed)
+    @cached_property
+    def _system(self) -> System:
+        return system_of(self.parameters, self.linearization)
+
+    def _states(self, smoothed: bool) -> States:
+        return KALMAN.states(self._system, self._observations, smoothed)
 
     def _periods(self, years: float | None) -> int:
         periods = 1.0 if years is None else years * self.data.periods_per_year

@@ -11,18 +11,20 @@ from riskpremia import progress
 from riskpremia.arrays import Array
 from riskpremia.data.dates import When, span
 from riskpremia.errors import DataError, OptionError
-from riskpremia.estimation.optimizer import Convergence
+from riskpremia.estimation.optimizer import Convergence, optimize
 from riskpremia.results import Summarized, Summary
+from riskpremia.statespace.filtering import filtered
 from riskpremia.statespace.system import Observations
 from riskpremia.valuation.data.valuation import Valuation
-from riskpremia.valuation.expectations import deviations, expected_average, observed_table
-from riskpremia.valuation.search import Optimum, climb_near, find_optima
-from riskpremia.valuation.system import FEWEST, REGIONS, Problem, Region
+from riskpremia.valuation.expectations import expected_average, observed_table
+from riskpremia.valuation.search import Optimum, find_optima
+from riskpremia.valuation.specification import FEWEST, REGIONS, Region, Specification
+from riskpremia.valuation.system import system_of
 
 TARGETS = ("return", "growth")
 MODELS = (*REGIONS, "likelier")
 MOST_ESTIMATES = 100  # in a longer history, parameters are held for a few periods
-SEARCH_EVERY = 20  # estimates; those in between climb from the one before
+SEARCH_EVERY = 20  # estimates; those in between start from the one before
 SEARCH_STARTS = 8
 FEWEST_FORECASTS = 8
 
@@ -66,12 +68,12 @@ def out_of_sample(data: Valuation, start: When, every: int | None, seed: int) ->
         progress.advance("Forecasting", number, len(origins))
         known = data.leveled(data.dates[origin - 1])  # even an index's level must not look ahead
         table = observed_table(known)
-        problem = Problem.of(table[: origin - 1])
-        optima = _climb_on(problem, optima)
+        spec = Specification.of(table[: origin - 1])
+        optima = {region: _carried_on(spec.under(region), old) for region, old in optima.items()}
         if number % SEARCH_EVERY == 0:
-            fresh = find_optima(problem, seed, SEARCH_STARTS)
+            fresh = find_optima(spec, seed, SEARCH_STARTS)
             optima = {r: _better(fresh[r], optima.get(r, fresh[r])) for r in REGIONS}
-        blocks.append(_forecasts(known, table, problem, optima)[origin - 2 : origin - 2 + hold])
+        blocks.append(_forecasts(known, table, spec, optima)[origin - 2 : origin - 2 + hold])
     progress.advance("Forecasting", len(origins), len(origins))
     columns = pd.MultiIndex.from_product([["realized", "historical_mean", *MODELS], TARGETS])
     frame = pd.DataFrame(np.vstack(blocks), data.dates[first:], columns).swaplevel(axis=1)
@@ -86,18 +88,14 @@ def _first_forecast(data: Valuation, start: When) -> int:
     if first > len(data) - FEWEST_FORECASTS or seen[-1] - seen[first - 2] < FEWEST_FORECASTS:
         raise DataError(
             f"Forecasts out of sample need {FEWEST} periods to estimate on, and "
-            f"{FEWEST_FORECASTS} more to forecast. Use a longer sample, or an earlier start."
+            f"{FEWEST_FORECASTS} more to forecast. Use a longer sample, or an earlier `start`."
         )
     return first
 
 
-def _climb_on(problem: Problem, optima: dict[Region, Optimum]) -> dict[Region, Optimum]:
-    moved = {}
-    for region, optimum in optima.items():
-        within = problem.under(region)
-        end = climb_near(within, optimum.parameters)
-        moved[region] = Optimum(within.parameters(end.theta), end.value, Convergence())
-    return moved
+def _carried_on(spec: Specification, optimum: Optimum) -> Optimum:
+    end = optimize(spec.objective, spec.near(optimum.parameters))
+    return Optimum(spec.parameters(end.theta), end.value, Convergence())
 
 
 def _better(one: Optimum, other: Optimum) -> Optimum:
@@ -105,7 +103,7 @@ def _better(one: Optimum, other: Optimum) -> Optimum:
 
 
 def _forecasts(
-    data: Valuation, table: Array, problem: Problem, optima: dict[Region, Optimum]
+    data: Valuation, table: Array, spec: Specification, optima: dict[Region, Optimum]
 ) -> Array:
     """A row for each date from the third: what happened, the mean before, and the forecasts."""
     observations = Observations.from_table(table)
@@ -113,8 +111,9 @@ def _forecasts(
     history = np.nancumsum(realized, axis=0) / np.isfinite(realized).cumsum(axis=0).clip(1)
     paths = {}
     for region, optimum in optima.items():
-        means = deviations(optimum.parameters, problem.point, observations).means
-        paths[region] = 100 * data.periods_per_year * expected_average(optimum.parameters, means)
+        system = system_of(optimum.parameters, spec.point)
+        states = filtered(system, observations).means
+        paths[region] = 100 * data.periods_per_year * expected_average(system, spec.point, states)
     likelier = max(REGIONS, key=lambda region: optima[region].loglikelihood)
     made = [history, *(paths[region] for region in REGIONS), paths[likelier]]
     return np.hstack([realized[1:], *(path[:-1] for path in made)])

@@ -1,6 +1,7 @@
 """Likelihood-ratio tests of persistence and of time variation (the paper's Table 4)."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,8 @@ from riskpremia.estimation.optimizer import multistart, optimize
 from riskpremia.estimation.replication import replicate
 from riskpremia.statespace.simulation import simulate
 from riskpremia.valuation.parameters import Parameters
-from riskpremia.valuation.search import climb_near, random_start
-from riskpremia.valuation.system import FREE, Problem, system_of
+from riskpremia.valuation.specification import FREE, Specification
+from riskpremia.valuation.system import system_of
 
 NULLS = {
     "returns_not_persistent": "Expected returns are not persistent",
@@ -24,12 +25,12 @@ NULL_STARTS, FREE_STARTS = 1, 5  # random ones in each draw, besides the warm st
 
 
 def likelihood_ratio_tests(
-    problem: Problem, highest: float, draws: int, seed: int, jobs: int | None, scheduler: str | None
+    spec: Specification, highest: float, draws: int, seed: int, **work: Any
 ) -> pd.DataFrame:
     """Each null against the highest optimum; with `draws`, parametric-bootstrap p-values too."""
     if draws < 0:
         raise OptionError(f"Cannot make {draws} draws. Ask for 0 or more, such as 500.")
-    nulls = [estimate_null(problem.under(null), seed) for null in NULLS]
+    nulls = [estimate_null(spec.under(null), seed) for null in NULLS]
     table = pd.DataFrame(index=pd.Index(list(NULLS), name="null"))
     table["loglikelihood"] = [value for _, value in nulls]
     table["statistic"] = (2 * (highest - table["loglikelihood"])).clip(lower=0)
@@ -37,10 +38,8 @@ def likelihood_ratio_tests(
     table["chi2_p_value"] = chdtrc(table["restrictions"], table["statistic"])
     if not draws:
         return table
-    task = partial(_one_test, problem, [parameters for parameters, _ in nulls])
-    runs = replicate(
-        task, len(NULLS) * draws, seed=seed, jobs=jobs, scheduler=scheduler, label="Testing"
-    )
+    task = partial(_one_test, spec, [parameters for parameters, _ in nulls])
+    runs = replicate(task, len(NULLS) * draws, seed=seed, label="Testing", **work)
     drawn = pd.Series(runs.stack("statistic"), np.array(list(runs.results)) % len(NULLS))
     for number, null in enumerate(NULLS):
         ratios = drawn[drawn.index == number]
@@ -51,39 +50,38 @@ def likelihood_ratio_tests(
     return table.astype({"draws": int})
 
 
-def estimate_null(problem: Problem, seed: int) -> tuple[Parameters, float]:
+def estimate_null(spec: Specification, seed: int) -> tuple[Parameters, float]:
     """The best parameters under a null, and their log-likelihood."""
-    start = partial(random_start, problem)
-    best = multistart(problem.likelihood, start, seed=seed, fewest=12, most=48).best
-    return problem.parameters(best.theta), best.value
+    best = multistart(spec.objective, spec.start, seed=seed, fewest=12, most=48).best
+    return spec.parameters(best.theta), best.value
 
 
-def simulated_statistic(null: Problem, truth: Parameters, rng: np.random.Generator) -> float:
+def simulated_statistic(null: Specification, truth: Parameters, rng: np.random.Generator) -> float:
     """The likelihood ratio on a sample drawn under the null.
 
     Like the data, it is linearised at its own mean: constant returns tie the ratio to ρ so
     tightly that holding ρ fixed would reject them far too often.
 
-    The free model has several peaks when the null holds, so it is climbed from the null's
+    The free model has several peaks when the null holds, so it is estimated from the null's
     estimate and from each kind of random start.
     """
     _, drawn = simulate(system_of(truth, null.point), null.observations, rng)
     table = np.full((drawn.length, 2), np.nan)
     table[drawn.steps, drawn.rows] = drawn.values
-    free = Problem.of(table)
+    free = Specification.of(table)
     bound = free.under(null.variant)
-    ends = [optimize(bound.likelihood, random_start(bound, k, rng)) for k in range(NULL_STARTS)]
-    best = max([climb_near(bound, truth), *ends], key=lambda end: end.value)
+    ends = [optimize(bound.objective, bound.start(k, rng)) for k in range(NULL_STARTS)]
+    best = max([optimize(bound.objective, bound.near(truth)), *ends], key=lambda end: end.value)
     if not np.isfinite(best.value):
         raise EstimationError("The null could not be estimated.")
-    ends = [optimize(free.likelihood, random_start(free, k, rng)) for k in range(FREE_STARTS)]
-    ends += [best, climb_near(free, bound.parameters(best.theta))]
+    ends = [optimize(free.objective, free.start(k, rng)) for k in range(FREE_STARTS)]
+    ends += [best, optimize(free.objective, free.near(bound.parameters(best.theta)))]
     return 2 * (max(end.value for end in ends) - best.value)
 
 
 def _one_test(
-    problem: Problem, truths: list[Parameters], index: int, rng: np.random.Generator
+    spec: Specification, truths: list[Parameters], index: int, rng: np.random.Generator
 ) -> dict[str, float]:
     number = index % len(NULLS)
-    null = problem.under(list(NULLS)[number])
+    null = spec.under(list(NULLS)[number])
     return {"statistic": simulated_statistic(null, truths[number], rng)}

@@ -16,9 +16,8 @@ from riskpremia.arrays import Array
 from riskpremia.estimation.bands import tail
 from riskpremia.estimation.objective import Objective
 from riskpremia.estimation.optimizer import optimize
-from riskpremia.valuation.parameters import NAMES, Parameters
-from riskpremia.valuation.search import nudged
-from riskpremia.valuation.system import Problem
+from riskpremia.valuation.parameters import Parameters
+from riskpremia.valuation.specification import Specification
 
 STIFFNESS = 20.0  # leaves a limit about 1% too far out
 STEP = 1e-6
@@ -26,7 +25,7 @@ NEAREST = 2.0  # a sample cannot tell smaller distances from a unit root apart
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Reach(Objective):
+class _Limit(Objective):
     """A target to push up, less a penalty once the log-likelihood falls below `floor`."""
 
     target: Callable[[Array], Array]
@@ -42,20 +41,20 @@ class _Reach(Objective):
         return targets[0] - STIFFNESS * shortfall * shortfall / 2, slope
 
 
-def profile_intervals(problem: Problem, estimate: Parameters, level: float) -> pd.DataFrame:
+def profile_intervals(spec: Specification, estimate: Parameters, level: float) -> pd.DataFrame:
     """Each parameter's range around this peak, over the values that a likelihood ratio accepts."""
-    peak = problem.likelihood.loglikelihood(problem.theta(estimate.reduced(problem.point)))
+    peak = spec.objective.loglikelihood(spec.encode(estimate.to_array()))
     drop = NormalDist().inv_cdf(tail(level)) ** 2 / 2
-    noise, moves = problem.scales[5:7]
+    noise, moves = spec.scales[5:7]
     units = [noise / 20, noise / 20, 0.1, 0.1, noise / 50, moves / 200, noise / 20, 0.01, 0.01]
     persistences = np.array([estimate.growth_persistence, estimate.return_persistence])
-    factors = _unit_root_factor(problem.observations.length * (1 - persistences))
+    factors = _unit_root_factor(spec.observations.length * (1 - persistences))
     floors = peak - drop * np.concatenate([factors, factors, np.ones(5)])
     limits = [
-        [_limit(problem, estimate, k, side * unit, floor) for side in (-1, 1)]
+        [_limit(spec, estimate, k, side * unit, floor) for side in (-1, 1)]
         for k, (unit, floor) in enumerate(zip(units, floors, strict=True))
     ]
-    return pd.DataFrame(limits, NAMES, ["lower", "upper"])
+    return pd.DataFrame(limits, spec.labels, ["lower", "upper"])
 
 
 def _unit_root_factor(distance: Array) -> Array:
@@ -67,17 +66,17 @@ def _unit_root_factor(distance: Array) -> Array:
     return 1 + 0.6 * np.log1p(6 / distance.clip(NEAREST))
 
 
-def _limit(problem: Problem, estimate: Parameters, k: int, unit: float, floor: float) -> float:
+def _limit(spec: Specification, estimate: Parameters, k: int, unit: float, floor: float) -> float:
     """Push parameter k the way of `unit`. The reward grows as a logarithm, so the floor holds."""
-    name = NAMES[k]
+    name = spec.labels[k]
     scaled = (lambda p: math.atanh(p * (1 - 1e-9))) if name.endswith("persistence") else float
     center = scaled(getattr(estimate, name))
 
     def distances(thetas: Array) -> Array:
-        found = [Parameters.from_reduced(row, problem.point) for row in problem.reduced(thetas)]
+        found = map(spec.parameters, thetas)
         return np.arcsinh([(scaled(getattr(one, name)) - center) / unit for one in found])
 
-    reach = _Reach(problem.likelihood.systems, problem.observations, target=distances, floor=floor)
-    theta = optimize(reach, nudged(problem, estimate), budget=600).theta
-    reached = problem.parameters(theta) if distances(theta[None])[0] > 0 else estimate
+    limit = _Limit(spec.objective.systems, spec.observations, target=distances, floor=floor)
+    theta = optimize(limit, spec.near(estimate), budget=600).theta
+    reached = spec.parameters(theta) if distances(theta[None])[0] > 0 else estimate
     return float(getattr(reached, name))

@@ -1,10 +1,8 @@
 """The present-value model of Rambaccussing (2015), after van Binsbergen and Koijen (2010)."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,8 +10,7 @@ import pandas as pd
 from riskpremia.data.dates import When
 from riskpremia.data.frequency import Frequency
 from riskpremia.errors import DataError, EstimationError, OptionError, RiskPremiaError
-from riskpremia.estimation.replication import replicate
-from riskpremia.results import plain
+from riskpremia.estimation.replication import run_each
 from riskpremia.valuation.data.history import MONTHS
 from riskpremia.valuation.data.valuation import Valuation
 from riskpremia.valuation.expectations import observed_table
@@ -22,7 +19,7 @@ from riskpremia.valuation.markets import Markets
 from riskpremia.valuation.parameters import Linearization, Parameters
 from riskpremia.valuation.search import find_optima
 from riskpremia.valuation.simulation import draw_history
-from riskpremia.valuation.system import REGIONS, Problem, Region
+from riskpremia.valuation.specification import REGIONS, Region, Specification
 
 _RANKING_DRAWS = 100  # enough for the one band that a ranking shows
 _DETAILS = ["expected_return_10y_lower", "expected_return_10y_upper", "out_of_sample_r_squared"]
@@ -55,13 +52,13 @@ class PresentValueModel:
         if seed < 0:
             raise OptionError(f"The seed {seed} is negative. Give a whole number from 0 up.")
         sample = _checked(data).between(end=estimate_end)
-        problem = Problem.of(observed_table(sample))
-        optima = find_optima(problem, seed)
+        spec = Specification.of(observed_table(sample))
+        optima = find_optima(spec, seed)
         chosen = self.persistent or next(iter(optima))
         optima = {chosen: optima[chosen]} | optima
         end = sample.dates[-1]
         parameters = optima[chosen].parameters
-        return PresentValueFit(data.leveled(end), parameters, problem.point, end, optima, seed)
+        return PresentValueFit(data.leveled(end), parameters, spec.point, end, optima, seed)
 
     def fix(self, params: Mapping[str, float] | pd.Series, data: Valuation) -> PresentValueFit:
         """The same kind of result at given parameters, linearised at the data's mean log ratio."""
@@ -109,14 +106,11 @@ class PresentValueModel:
             reason = next(iter(failures.values()), "There are none. Give at least one.")
             raise DataError(f"No market can be fitted. {reason}")
         names = list(usable)
-        task = partial(_fit_one, self, list(usable.values()), estimate_end, seed)
-        runs = replicate(task, len(names), jobs=jobs, scheduler=scheduler, label="Markets")
-        fits = {
-            names[k]: PresentValueFit.from_dict(json.loads(result["fit"].item()))
-            for k, result in runs.results.items()
-        }
+        task = partial(_fit_one, self, estimate_end, seed)
+        runs = run_each(task, usable.values(), jobs=jobs, scheduler=scheduler, label="Markets")
+        fits = {names[k]: fit for k, (fit, _) in runs.results.items()}
         failures |= {names[k]: reason for k, reason in runs.failures.items()}
-        details = pd.DataFrame(runs.stack("details"), list(fits), _DETAILS)
+        details = pd.DataFrame([row for _, row in runs.results.values()], list(fits), _DETAILS)
         return Markets(fits, dict(sorted(failures.items())), details)
 
 
@@ -130,19 +124,13 @@ def _checked(data: Valuation) -> Valuation:
 
 
 def _fit_one(
-    model: PresentValueModel,
-    markets: list[Valuation],
-    estimate_end: When,
-    seed: int,
-    index: int,
-    rng: np.random.Generator,
-) -> dict[str, Any]:
-    fit = model.fit(markets[index], estimate_end=estimate_end, seed=seed)
+    model: PresentValueModel, estimate_end: When, seed: int, data: Valuation
+) -> tuple[PresentValueFit, list[float]]:
+    fit = model.fit(data, estimate_end=estimate_end, seed=seed)
     band = fit.with_bootstrap(_RANKING_DRAWS).bands(10).iloc[-1]
     try:
         yearly = fit.out_of_sample(every=fit.data.periods_per_year, seed=seed)
         skill = yearly.scores.loc[fit.persistent, "return_r_squared"]
     except (DataError, EstimationError):  # too short to hold any dates back
         skill = np.nan
-    details = [band["expected_return_lower"], band["expected_return_upper"], skill]
-    return {"fit": json.dumps(plain(fit.to_dict())), "details": details}
+    return fit, [band["expected_return_lower"], band["expected_return_upper"], skill]

@@ -21,6 +21,7 @@ import pandas as pd
 
 from riskpremia.arrays import Array
 from riskpremia.errors import OptionError
+from riskpremia.estimation.space import Block, ParameterSpace
 
 EDGE = 1e-3  # correlations this close to the unit circle are on it
 TIED = 1e-4  # a gap between the persistences, on Fisher's scale
@@ -60,16 +61,13 @@ class Parameters:
     @classmethod
     def checked(cls, given: Mapping[str, float] | pd.Series) -> Self:
         """Parameters from a user, refused unless they describe a stationary model."""
-        if wrong := set(NAMES) ^ set(given.keys()):
+        space = ParameterSpace()
+        space.blocks = {"all": Block(cls.names())}
+        values = space.checked(given).to_numpy()
+        if np.abs(values[2:4]).max() >= 1 or values[4:7].min() < 0:
             raise OptionError(
-                f"These parameters are missing or unknown: {', '.join(sorted(map(str, wrong)))}. "
-                f"Give exactly {', '.join(NAMES)}."
-            )
-        values = np.array([given[name] for name in NAMES], dtype=float)
-        if not np.isfinite(values).all() or np.abs(values[2:4]).max() >= 1 or values[4:7].min() < 0:
-            raise OptionError(
-                "These parameters are impossible. Give finite values, with each persistence "
-                "strictly between -1 and 1, and no negative standard deviation."
+                "These parameters are impossible. Give each persistence strictly between -1 and "
+                "1, and no negative standard deviation."
             )
         if math.hypot(*values[7:]) > 1 + 1e-9:
             raise OptionError(
@@ -91,29 +89,12 @@ class Parameters:
 
     def reduced(self, point: Linearization) -> Array:
         """γ0, A, γ1, δ1, σg, σx, and the ratio's loadings on unit shocks: εg, εx and its own."""
-        γ0, _, γ1, δ1, σg, σμ, σx, ρgμ, ρμx = self.to_array().tolist()
+        γ0, δ0, γ1, δ1, σg, σμ, σx, ρgμ, ρμx = self.to_array().tolist()
         from_returns = point.multiplier(δ1) * σμ
         on_g = point.multiplier(γ1) * σg - from_returns * ρgμ
         own = from_returns * math.sqrt(max(0.0, 1 - ρgμ**2 - ρμx**2))
-        A = self.mean_log_ratio(point)
+        A = (point.kappa + γ0 - δ0) / (1 - point.rho)
         return np.array([γ0, A, γ1, δ1, σg, σx, on_g, -from_returns * ρμx, own])
-
-    def mean_log_ratio(self, point: Linearization) -> float:
-        """A, the level to which the log ratio returns."""
-        return (point.kappa + self.growth_mean - self.return_mean) / (1 - point.rho)
-
-    def variance_shares(self, point: Linearization) -> dict[str, float]:
-        """Percent of the ratio's variance from discount rates, growth and their covariance."""
-        γ1, δ1 = self.growth_persistence, self.return_persistence
-        returns = point.multiplier(δ1) * self.expected_return_sd
-        growth = point.multiplier(γ1) * self.expected_growth_sd
-        together = returns * growth * self.expected_growth_return_correlation / (1 - γ1 * δ1)
-        parts = {
-            "discount_rates": returns**2 / (1 - δ1**2),
-            "growth": growth**2 / (1 - γ1**2),
-            "covariance": -2 * together,
-        }
-        return {name: 100 * part / sum(parts.values()) for name, part in parts.items()}
 
     @property
     def persistent(self) -> str:
@@ -130,16 +111,12 @@ class Parameters:
         """Whether the two correlations lie on the unit circle, the edge of what is possible."""
         return math.hypot(*self.to_array()[7:]) > 1 - EDGE
 
+    @classmethod
+    def names(cls) -> tuple[str, ...]:
+        return tuple(field.name for field in fields(cls))
+
     def to_array(self) -> Array:
-        return np.array([getattr(self, name) for name in NAMES])
+        return np.array(list(vars(self).values()))
 
     def to_series(self) -> pd.Series:
-        return pd.Series(self.to_array(), index=NAMES, name="estimate")
-
-
-NAMES = [field.name for field in fields(Parameters)]
-
-
-def average_weight(persistence: float, periods: int) -> float:
-    """The share of today's deviation that an AR(1) keeps, on average over the next `periods`."""
-    return (1 - persistence**periods) / (periods * (1 - persistence))
+        return pd.Series(vars(self), name="estimate")

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.valuation.data.valuation import Valuation
-from riskpremia.valuation.expectations import horizon_weights
 from riskpremia.valuation.parameters import Parameters
 from riskpremia.valuation.simulation import draw_history
 
@@ -36,7 +35,8 @@ class ValuationSample:
     def expected(self, years: int | None = None) -> pd.DataFrame:
         """The truth for the next quarter, or on average over `years`, as a fit's `expected`."""
         long_run = 400 * self.params[["return_mean", "growth_mean"]].to_numpy()
-        weights = horizon_weights(Parameters(*self.params), 4 * years if years else 1)
+        persistences = self.params[["return_persistence", "growth_persistence"]].to_numpy()
+        weights = (persistences ** np.arange(4 * years if years else 1)[:, None]).mean(axis=0)
         return long_run + weights * (self.truth - long_run)
 
 

@@ -3,16 +3,20 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from riskpremia.arrays import Array
-from riskpremia.estimation.optimizer import Convergence, Run, multistart, optimize
+from riskpremia.errors import EstimationError
+from riskpremia.estimation.optimizer import Convergence, multistart, optimize
+from riskpremia.estimation.replication import replicate
 from riskpremia.valuation.parameters import Parameters
-from riskpremia.valuation.system import FREE, REGIONS, Problem, Region
+from riskpremia.valuation.specification import REGIONS, Region, Specification
 
 STARTS = 32  # in each region
-NUDGE = 0.1
+STRANDED = 1 - 1e-7  # a persistence on the flat ridge towards ±1, where a run stalls
+BUDGET = 500  # evaluations from the paper's box; a run that reaches a peak takes about 150
 
 
 @dataclass(frozen=True)
@@ -24,65 +28,41 @@ class Optimum:
     convergence: Convergence
 
 
-def find_optima(problem: Problem, seed: int, starts: int = STARTS) -> dict[Region, Optimum]:
+def find_optima(spec: Specification, seed: int, starts: int = STARTS) -> dict[Region, Optimum]:
     """Each region's optimum, the higher first."""
-    found = {region: find_optimum(problem.under(region), seed, starts) for region in REGIONS}
+    found = {region: find_optimum(spec.under(region), seed, starts) for region in REGIONS}
     return dict(sorted(found.items(), key=lambda item: -item[1].loglikelihood))
 
 
-def find_optimum(problem: Problem, seed: int, starts: int) -> Optimum:
+def find_optimum(spec: Specification, seed: int, starts: int = STARTS) -> Optimum:
     """The highest peak inside a region.
 
-    A climb that ends with equal persistences is on the flank of the other region's peak, and
-    counts only when this region has no peak of its own.
+    A run that ends with equal persistences is on the flank of the other region's peak, and counts
+    only when this region has no peak of its own.
     """
-    start = partial(random_start, problem)
-    search = multistart(problem.likelihood, start, seed=seed, fewest=starts, most=3 * starts)
-    peaks = [c for c in search.runs if c.converged and not problem.parameters(c.theta).tied]
-    best = max(peaks, key=lambda c: c.value, default=search.best)
-    record = [replace(c, converged=c in peaks) for c in search.runs] if peaks else search.runs
-    return Optimum(problem.parameters(best.theta), best.value, Convergence.of(record))
+    search = multistart(spec.objective, spec.start, seed=seed, fewest=starts, most=3 * starts)
+    peaks = [run for run in search.runs if run.converged and not spec.parameters(run.theta).tied]
+    best = max(peaks, key=lambda run: run.value, default=search.best)
+    record = [replace(run, converged=run in peaks) for run in search.runs] if peaks else search.runs
+    return Optimum(spec.parameters(best.theta), best.value, Convergence.of(record))
 
 
-def climb_near(problem: Problem, parameters: Parameters) -> Run:
-    """Run from an estimate made on similar data."""
-    return optimize(problem.likelihood, nudged(problem, parameters))
+def scattered_optima(spec: Specification, n: int, **work: Any) -> pd.DataFrame:
+    """Where runs end that start anywhere in the paper's box of values (its section 4.1)."""
+    runs = replicate(partial(_from_the_box, spec), n, label="Random starts", **work)
+    starts = pd.Index(list(runs.results), name="start")
+    table = pd.DataFrame(runs.stack("params"), starts, spec.labels)
+    table.insert(0, "persistent", runs.stack("persistent"))
+    table.insert(0, "loglikelihood", runs.stack("loglikelihood"))
+    return table
 
 
-def nudged(problem: Problem, parameters: Parameters) -> Array:
-    """Coordinates moved off any zero loading or tie of persistences, which would hold a climb."""
-    theta = problem.theta(parameters.reduced(problem.point))
-    mirrored = [4, 5, 8, *([3] if problem.variant in REGIONS else [])]
-    stuck = np.isin(FREE[problem.variant], mirrored)
-    theta[stuck] = theta[stuck].clip(NUDGE)
-    return theta
-
-
-def random_start(problem: Problem, number: int, rng: np.random.Generator) -> Array:
-    """Coordinates that roughly match the data's variances.
-
-    Even starts let expected growth explain part of realised growth. Odd ones let it explain
-    momentum in the ratio instead: that peak is often the highest, and seldom found from the others.
-    """
-    noise, moves = problem.scales[5:7]
-    momentum = number % 2 == 1
-    higher = math.tanh(rng.uniform(2.3, 4.0) if momentum else rng.uniform(1.3, 3.5))
-    lower = math.tanh(math.atanh(higher) * rng.uniform(0.2 if momentum else -0.3, 0.95))
-    if number % 8 == 4:  # a zigzag, such as seasons leave, has a peak of its own
-        lower = -math.tanh(rng.uniform(1.5, 3.0))
-    γ1, δ1 = (higher, lower) if _growth_leads(problem.variant, number) else (lower, higher)
-    share = rng.uniform(0.1, 0.9)
-    σg, σx = noise * math.sqrt(share * (1 - γ1**2)), noise * math.sqrt(1 - share)
-    loadings = rng.standard_normal(3)
-    if momentum:
-        pull = (γ1 - δ1) * problem.point.multiplier(γ1)
-        σg, σx = min(moves * share / abs(pull), noise / 4), noise
-        loadings[0] += math.copysign(3, pull)
-    loadings *= moves / np.linalg.norm(loadings)
-    return problem.theta(np.array([*problem.centers[:2], γ1, δ1, σg, σx, *loadings]))
-
-
-def _growth_leads(variant: str, number: int) -> bool:
-    if variant == "unrestricted":
-        return number % 4 in (1, 2)
-    return variant in ("growth", "returns_not_persistent", "returns_constant")
+def _from_the_box(spec: Specification, index: int, rng: np.random.Generator) -> dict[str, Any]:
+    radius, angle = math.sqrt(rng.uniform()), rng.uniform(0, 2 * math.pi)
+    values = rng.uniform([-0.5, -0.5, -1, -1, 0, 0, 0], [1, 1, 1, 1, 0.6, 0.6, 0.6])
+    start = spec.encode(np.append(values, [radius * math.cos(angle), radius * math.sin(angle)]))
+    end = optimize(spec.objective, start, budget=BUDGET)
+    found = spec.parameters(end.theta)
+    if not end.converged or np.abs(found.to_array()[2:4]).max() > STRANDED:
+        raise EstimationError("The run did not converge.")
+    return {"params": found.to_array(), "persistent": found.persistent, "loglikelihood": end.value}

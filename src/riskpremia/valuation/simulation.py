@@ -11,7 +11,7 @@ from riskpremia.statespace.simulation import simulate
 from riskpremia.statespace.system import Observations
 from riskpremia.valuation.data.history import MONTHS
 from riskpremia.valuation.data.valuation import Valuation
-from riskpremia.valuation.expectations import COLUMNS, expected_average, state_weights
+from riskpremia.valuation.expectations import COLUMNS, expected_average
 from riskpremia.valuation.parameters import Linearization, Parameters
 from riskpremia.valuation.system import system_of
 
@@ -33,7 +33,7 @@ def draw_history(
     point = Linearization.around(-np.log(np.expm1(spread)))  # Gordon's formula
     months = pd.date_range(end=f"{LAST_YEAR}-12-31", periods=periods, freq=f"{MONTHS[frequency]}ME")
     data, states = draw_on(parameters, point, months, frequency, rng)
-    truth = expected_average(parameters, states @ state_weights(parameters, point).T)
+    truth = expected_average(system_of(parameters, point), point, states)
     return data, pd.DataFrame(100 * data.periods_per_year * truth, data.dates, COLUMNS)[1:]
 
 

@@ -4,73 +4,73 @@ The correlations usually end on the edge of their disc, where the Hessian says n
 error. Each draw is estimated again under the same bounds, so it meets that edge as the data did.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from riskpremia.arrays import Array
 from riskpremia.errors import EstimationError
 from riskpremia.estimation.bootstrap import Bootstrap
+from riskpremia.estimation.workflow import estimate
+from riskpremia.statespace import filtering
 from riskpremia.statespace.simulation import simulate
 from riskpremia.statespace.system import Observations
-from riskpremia.valuation.expectations import deviations, expected_average
-from riskpremia.valuation.parameters import Parameters
-from riskpremia.valuation.search import climb_near
-from riskpremia.valuation.system import Problem, system_of
+from riskpremia.valuation.expectations import expected_average
+from riskpremia.valuation.parameters import Linearization, Parameters
+from riskpremia.valuation.specification import Specification
+from riskpremia.valuation.system import system_of, systems
 
 Estimates = tuple[Parameters | None, ...]  # of each replication; None where it failed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PresentValueBootstrap(Bootstrap):
-    """Parameter draws, and each artificial sample's expectations at them and at the truth."""
+    """Parameter draws, and each artificial sample's states at them and at the truth."""
 
-    paths: Array
-    """(draws, filtered or smoothed, at the truth or at the draw, dates, 2) deviations."""
+    _truth: Parameters
+    _point: Linearization
+    _states: Array  # (draws, filtered or smoothed, at the truth or at the draw, dates, states)
 
     @property
     def estimates(self) -> Estimates:
         rows = dict(zip(self.draws.index, self.draws.to_numpy().tolist(), strict=True))
-        return tuple(Parameters(*rows[k]) if k in rows else None for k in range(self.replications))
+        kind = type(self._truth)
+        return tuple(kind(*rows[k]) if k in rows else None for k in range(self.replications))
 
     def estimation_variance(self, periods: int, smoothed: bool) -> Array:
         """The (dates, 2) mean squared error that estimating the parameters adds to expectations.
 
         This is the first term of Pfeffermann and Tiller's bootstrap error for estimated states.
         """
-        truth, total = Parameters(*self.estimate), np.zeros(self.paths.shape[-2:])
-        draws = filter(None, self.estimates)
-        for draw, (known, found) in zip(draws, self.paths[:, int(smoothed)], strict=True):
-            error = expected_average(draw, found, periods) - expected_average(truth, known, periods)
-            total += error**2
-        return total / len(self.draws)
+        point, (known, found) = self._point, self._states[:, int(smoothed)].swapaxes(0, 1)
+        drawn = systems(np.array([one.reduced(point) for one in self.estimates if one]), point.rho)
+        errors = expected_average(drawn, point, found, periods)
+        errors -= expected_average(system_of(self._truth, point), point, known, periods)
+        return np.mean(errors**2, axis=0)
 
 
 def estimate_again(
-    problem: Problem,
+    spec: Specification,
     truth: Parameters,
     dates: Observations,
     kept: Estimates,
     index: int,
     rng: np.random.Generator,
 ) -> dict[str, Array]:
-    """One replication: draw all of `dates`, and estimate on those that `problem` covers.
+    """One replication: draw all of `dates`, and estimate on those that `spec` covers.
 
     More dates leave the start of the draw as it was, so a `kept` estimate still holds.
     """
-    _, drawn = simulate(system_of(truth, problem.point), dates, rng)
-    found = kept[index] if kept else _estimate(problem, truth, drawn)
-    if found is None:
+    true = system_of(truth, spec.point)
+    _, drawn = simulate(true, dates, rng)
+    if not kept:
+        sample = spec.observations.with_values(drawn.values[: len(spec.observations.values)])
+        again = estimate(spec, replace(spec.objective, observations=sample), warm=spec.near(truth))
+        found = spec.parameters(again.theta)
+    elif (found := kept[index]) is None:  # type: ignore[assignment]
         raise EstimationError("The estimate did not converge.")
-    paths = [
-        [deviations(at, problem.point, drawn, smoothed).means for at in (truth, found)]
-        for smoothed in (False, True)
+    both = true, system_of(found, spec.point)
+    states = [
+        [how(at, drawn).means for at in both] for how in (filtering.filtered, filtering.smoothed)
     ]
-    return {"params": found.to_array(), "paths": np.array(paths, dtype=np.float32)}
-
-
-def _estimate(problem: Problem, truth: Parameters, drawn: Observations) -> Parameters | None:
-    sample = problem.observations.with_values(drawn.values[: len(problem.observations.values)])
-    again = problem.on(sample)
-    end = climb_near(again, truth)
-    return again.parameters(end.theta) if end.converged else None
+    return {"params": found.to_array(), "states": np.array(states, dtype=np.float32)}

@@ -125,7 +125,7 @@ class Checks:
                 f"R² {self.regression.r_squared:.3f} on {self.regression.observations:,} periods, "
                 "in percent a year, with Newey-West errors that take the regressor as known."
             )
-            note += "" if fit.data.reading.riskfree else " --riskfree gives excess returns."
+            note += "" if fit.data.reading.riskfree else " `riskfree` gives excess returns."
             title = f"In sample: {returns.lower()} on the expected return of the period before"
             blocks.append(_table(title, self.regression.table(), 3, note))
         return blocks
@@ -157,7 +157,7 @@ class Checks:
         same = ((values - fit.loglikelihood).abs() <= AGREEMENT).sum()
         higher = (values > fit.loglikelihood + AGREEMENT).sum()
         text = (
-            f"Of {len(values):,} climbs that converged from random points of the paper's box, "
+            f"Of {len(values):,} runs that converged from random points of the paper's box, "
             f"{same:,} ended at this optimum, {higher:,} higher and "
             f"{len(values) - same - higher:,} lower."
         )
