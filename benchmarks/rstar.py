@@ -1,7 +1,11 @@
-"""The natural rate: bandwidth searches, evaluation, the bootstrap and its coverage."""
+"""The natural rate: its speed, its record against the next survey, and its bands' coverage.
 
-from dataclasses import replace
-from functools import partial
+The findings on US data need RISKPREMIA_DATA, a folder whose `us` holds the publishers' files.
+"""
+
+import os
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,8 +13,10 @@ import pandas as pd
 import riskpremia as rp
 from benchmarks.harness import Case, Command, Finding
 from riskpremia.rstar import bandwidths
+from riskpremia.rstar.horizons import direct_surveys
 from riskpremia.rstar.kernel import Design
 from riskpremia.rstar.sample import true_inflation, true_nominal
+from riskpremia.rstar.tracking import accuracy
 
 
 def kernel_reg(yields, values, widths="cv_ls"):
@@ -43,37 +49,78 @@ def their_estimate(fit, yields):
     return nominal - inflation
 
 
-def coverage(sample, memory, ours, samples=60):
-    """The share of dates on which the 90% band holds the true r*, with the SPF's sparse surveys."""
-    curve, model = sample.curve.resample("quarterly"), rp.NaturalRateModel()
-    exact = model.fit(curve, model.simulate(curve, true_nominal, true_inflation, noise=0))
-    truth, shares = sample.truth["rstar"][curve.dates], []
+def sparse_surveys(curve, seed, memory, drift):
+    """The true r*, and surveys as few and as noisy as the SPF's, from a quarterly curve.
+
+    Expectations are the sample's nonlinear functions of yields plus, with `drift`, random walks
+    that yields do not show. `memory` is the autocorrelation of the surveys' errors.
+    """
+    rng, truth, answers = np.random.default_rng(seed), {}, {}
+    for variable, function, every, noise in (
+        ("short_rate", true_nominal, 4, 0.3 if drift else 0.45),
+        ("inflation", true_inflation, 1, 0.1 if drift else 0.17),
+    ):
+        walk = rng.normal(0, drift / 2, len(curve)).cumsum()
+        truth[variable] = function(curve.yields) + walk
+        errors = rng.normal(0, noise, len(curve.dates[::every]))
+        for i in range(1, len(errors)):
+            errors[i] = memory * errors[i - 1] + np.sqrt(1 - memory**2) * errors[i]
+        answers[variable] = truth[variable][::every] + errors
+    return truth["short_rate"] - truth["inflation"], direct_surveys(answers)
+
+
+def simulated(curve, memory, drift, samples=60):
+    """For each method, the RMSE of r* and the share of dates on which its 90% band holds it."""
+    rows = []
     for seed in range(samples):
-        rng, regressions = np.random.default_rng(seed), {}
-        for name, every, noise in (("nominal", 4, 0.45), ("inflation", 1, 0.17)):
-            survey = exact.regressions[name]
-            errors = rng.normal(0, noise, len(survey.values[::every]))
-            for i in range(1, len(errors)):
-                errors[i] = memory * errors[i - 1] + np.sqrt(1 - memory**2) * errors[i]
-            yields, values = survey.yields[::every], survey.values[::every] + errors
-            sharpness = model.choose(Design(yields), values[None])[0]
-            regressions[name] = type(survey)(survey.dates[::every], yields, values, sharpness)
-        fit = replace(exact, regressions=regressions)
-        bootstrap = fit.bootstrap(200, seed=seed, persistent=ours, jobs=1)
-        bands = bootstrap.bands(symmetric=ours, jobs=1)
-        shares.append(truth.between(bands["rstar_lower"], bands["rstar_upper"]).mean())
-    return np.mean(shares)
+        truth, surveys = sparse_surveys(curve, seed, memory, drift)
+        fit = rp.NaturalRateModel().fit(curve, surveys)
+        bootstrap = partial(fit.paper.bootstrap, 200, seed=seed, jobs=1)
+        for method, bands in {
+            "tracking": fit.bands(),
+            "regression": bootstrap().bands(jobs=1),
+            "the paper's bands": bootstrap(persistent=False).bands(symmetric=False, jobs=1),
+        }.items():
+            covered = truth.between(bands["rstar_lower"], bands["rstar_upper"]).mean()
+            rows.append((method, covered, ((bands["rstar"] - truth) ** 2).mean()))
+    means = pd.DataFrame(rows).groupby(0, sort=False).mean()
+    text = "; ".join(f"{name} {c:.0%}, {100 * e**0.5:.0f} bp" for name, c, e in means.itertuples())
+    judged = ["tracking"] if drift else ["tracking", "regression"]
+    return text, means.loc[judged, 1].between(0.85, 0.95).all()
 
 
-def both_coverages(sample, memory):
-    ours, papers = (coverage(sample, memory, ours) for ours in (True, False))
-    return f"{ours:.0%} for a 90% band; the paper's method {papers:.0%}", 0.85 <= ours <= 0.95
+@cache
+def us_data(folder):
+    curve = rp.us.curve(folder, start=1990, maturities=(0.5, 5, 10), bills=False)
+    return curve, rp.us.surveys(folder, series="all")
+
+
+def next_survey(folder, name, target, start, first):
+    """Errors in each survey from `first` on, of models estimated anew on the day before it."""
+    curve, surveys = us_data(folder)
+    curve, model = curve.between(start), rp.NaturalRateModel()
+    whole = model.fit(curve, surveys)
+    forecasts, paper = whole.survey_forecasts().loc[name][first:], []
+    for date in forecasts.index:
+        eve = date - pd.Timedelta(days=1)
+        then = model.fit(curve.between(None, eve), surveys.between(None, eve))
+        yields = whole.regressors[:date].tail(1).set_axis([date])
+        forecasts.loc[date, "forecast"] = then.estimate(yields)[name].iloc[0]
+        paper.append(then.paper.estimate(yields)[name].iloc[0])
+    ours, regression = accuracy(forecasts), accuracy(forecasts.assign(forecast=paper))
+    text = (
+        f"{100 * ours['rmse']:.1f} bp over {len(forecasts)} surveys, {ours['coverage']:.0%} within "
+        f"the 90% interval; the regression {100 * regression['rmse']:.1f}; the previous survey "
+        f"{100 * ours['previous_survey_rmse']:.1f}"
+    )
+    return text, ours["rmse"] <= target and ours["coverage"] >= 0.85
 
 
 def cases(folder):
     sample = rp.samples.rstar(seed=7)
     model, curve = rp.NaturalRateModel(), sample.curve
-    fit = model.fit(curve, sample.surveys)
+    tracking = model.fit(curve, sample.surveys)
+    fit = tracking.paper
     surveys = list(fit.regressions.values())
     yield Case(
         "r* bandwidth search, to an error no higher",
@@ -85,7 +132,7 @@ def cases(folder):
     for per_year in (4, 40):
         many = model.simulate(curve, true_nominal, true_inflation, per_year=per_year)
         size = f"2 × {len(many) // 2:,} surveys"
-        yield Case("r* default fit", size, lambda many=many: model.fit(curve, many).estimates)
+        yield Case("r* default fit, with bands", size, lambda s=many: model.fit(curve, s).bands())
 
     inside = fit.regressors[~fit.estimates["extrapolated"]]
     yield Case(
@@ -100,14 +147,23 @@ def cases(folder):
     for rows in (10**5, 10**6):
         quotes = sample.quotes.sample(rows, replace=True, random_state=0)
         quotes.index = pd.date_range("2020", periods=rows, freq="min", name="time")
-        yield Case("r* intraday", f"{rows:,} quotes", lambda q=quotes: fit.estimate(proxy.zeros(q)))
+        size = f"{rows:,} quotes"
+        yield Case("r* intraday", size, lambda q=quotes: tracking.estimate(proxy.zeros(q)))
 
     draws = "1,000 draws, daily bands"
     yield Case("r* bootstrap", draws, lambda: fit.bootstrap(1000).bands(), once=True)
     yield Command("rstar", "sample", ["rstar", "--sample"])
     yield Command("rstar", "sample, first run", ["rstar", "--sample"], first_run=True)
-    yield Command("rstar", f"sample, {draws}", ["rstar", "--sample", "--bootstrap", "1000"])
+    paper = ["rstar", "--sample", "--method", "paper"]
+    yield Command("rstar", f"sample, the paper's, {draws}", [*paper, "--bootstrap", "1000"])
     yield Command("rstar", "sample, real time", ["rstar", "--sample", "--real-time"])
-    for memory in (0.0, 0.5):
-        work = partial(both_coverages, sample, memory)
-        yield Finding("r* band coverage", f"autocorrelation {memory}", work)
+    for memory, drift in ((0.0, 0.0), (0.5, 0.0), (0.0, 0.15), (0.5, 0.15)):
+        work = partial(simulated, curve.resample("quarterly"), memory, drift)
+        yield Finding("r* band coverage, RMSE", f"autocorrelation {memory}, drift {drift}", work)
+    if real := os.environ.get("RISKPREMIA_DATA"):
+        us = Path(real).resolve() / "us"
+        yield Command("rstar", "US", ["rstar", "--data", us])
+        for start, first in (("1990", "2005"), ("2000", "2013")):
+            for name, target in (("nominal", 0.38), ("inflation", 0.14)):
+                work = partial(next_survey, us, name, target, start, first)
+                yield Finding("r* next survey", f"{name}, data from {start}, from {first}", work)
