@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import toeplitz
 from scipy.stats import multivariate_normal
 
 import riskpremia as rp
@@ -11,11 +12,13 @@ from riskpremia.rstar.tracking import GRID
 
 
 def drifting(curve, seed, every=3):
-    """Two expectations that wander, whatever yields do, and their noisy surveys."""
+    """Two expectations that wander, whatever yields do, and surveys; on odd seeds, errors last."""
     rng = np.random.default_rng(seed)
     walks = rng.normal(0, 0.2 / 12**0.5, (len(curve), 2)).cumsum(axis=0) + np.array([4, 2])
     truth = pd.DataFrame(walks, curve.dates, ["short_rate", "inflation"])
-    answers = (truth + rng.normal(0, 0.15, truth.shape))[::every]
+    lasting = toeplitz(0.5 ** (np.arange(len(curve)) / 12))
+    root = np.linalg.cholesky(lasting) if seed % 2 else np.eye(len(curve))
+    answers = (truth + root @ rng.normal(0, 0.15, truth.shape))[::every]
     return truth.eval("short_rate - inflation"), direct_surveys(dict(answers.items()))
 
 
@@ -37,10 +40,10 @@ def test_the_estimate_and_its_band_are_those_of_a_dense_normal_mixture(monthly):
     years = np.append(np.arange(n), n - 1 + (days[-1] - days[rows[-2]]) / 365.25)
 
     scores, means, variances = [], [], []
-    for walk, noise, slope in GRID.to_numpy() ** 2:
-        K = 1e4 + walk * np.minimum.outer(years, years) + slope * x @ x.T
+    for walk, noise, slope, share in GRID.to_numpy():
+        K = 1e4 + walk**2 * np.minimum.outer(years, years) + slope**2 * x @ x.T
         K += 0.25 * np.outer(trend, trend)
-        S = K[:n, :n] + noise * np.eye(n)
+        S = K[:n, :n] + noise**2 * (share * toeplitz(0.5 ** np.arange(n)) + (1 - share) * np.eye(n))
         root = np.linalg.cholesky(S)
         each = multivariate_normal.logpdf(np.linalg.solve(root, answers)) - np.log(np.diag(root))
         scores.append(each @ 0.9 ** ((days[rows[-2]] - days[rows[:n]]) / 365.25))
@@ -68,6 +71,14 @@ def test_it_follows_what_yields_do_not_show_and_its_bands_cover(monthly):
     assert tracking < 0.15 * 2**0.5 < paper  # the noise in one survey's r*
     assert 0.87 < np.mean(covered) < 0.95
     assert 0.9 < pd.concat(scores).std() < 1.05
+
+
+def test_a_surveys_forecast_is_the_estimate_of_its_day_without_it(monthly):
+    surveys = drifting(monthly, 2)[1]
+    last = rp.NaturalRateModel().fit(monthly, surveys).survey_forecasts().loc["nominal"].iloc[-1]
+    earlier = surveys.between(None, last.name - pd.Timedelta(days=1))
+    without = rp.NaturalRateModel().fit(monthly, earlier).estimates["nominal"]
+    assert last["forecast"] == pytest.approx(without[last.name])
 
 
 def test_between_surveys_it_moves_with_yields_that_explain_them(sample, tracking):

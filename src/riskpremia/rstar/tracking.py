@@ -4,11 +4,12 @@ Survey j is taken at time t_j, when the yields are x_j and the long yield's tren
 
     s_j = level(t_j) + b'x_j + c m_j + noise          level is a random walk
 
-The level and the slopes are the state of a Kalman filter. Three scales remain: of the walk, of the
-noise and of the slopes b. A few dozen surveys cannot pin them down, so the filter runs on a grid of
-them, and the runs are averaged by how well each has predicted the surveys so far (the dynamic
-model averaging of Raftery, Kárný and Ettler 2010). Nothing is searched for, and the estimate after
-each survey rests on that survey and earlier ones alone.
+The noise may last from one survey to the next, as a panel's own quirks do. The level, the slopes
+and the lasting noise are the state of a Kalman filter. That leaves the sizes of the walk, the noise
+and the slopes b, and whether the noise lasts. A few dozen surveys cannot pin these down, so the
+filter runs on a grid of them, and the runs are averaged by how well each has predicted the surveys
+so far (the dynamic model averaging of Raftery, Kárný and Ettler 2010). Nothing is searched for, and
+the estimate after each survey rests on that survey and earlier ones alone.
 """
 
 import itertools
@@ -18,6 +19,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from riskpremia.arrays import Array
 from riskpremia.data.curve import Curve
@@ -31,14 +33,15 @@ from riskpremia.statespace.system import Observations, System
 TREND_YEARS = 3.0  # half-life of the moving average that is the long yield's trend
 _TREND_SLOPE_SD = 0.5  # a lasting move in yields may pass into expectations in full, or not at all
 _LEVEL_SD = 100.0  # before the first survey
+_NOISE_LEFT = 0.5  # of the lasting part of a survey's noise, after a year
 _MEMORY = 0.9  # what is left after a year of a survey's say in the weights
 STALE_YEARS = 1.5  # after the last survey, from which an estimate counts as extrapolated
 _YEAR = pd.Timedelta(days=365.25)
 
 _SDS = np.geomspace(0.02, 2, 8)  # percentage points
 GRID = pd.DataFrame(
-    itertools.product(_SDS, _SDS, [0.01, 0.04, 0.16, 0.64]),
-    columns=["walk_sd", "noise_sd", "slope_sd"],
+    itertools.product(_SDS, _SDS, [0.01, 0.04, 0.16, 0.64], [0.0, 0.98]),
+    columns=["walk_sd", "noise_sd", "slope_sd", "lasting_share"],
 )
 """The scales, all equally likely before any survey. The walk's is over one year."""
 
@@ -54,7 +57,7 @@ class Tracker(Immutable):
     regressors
         The yields and the trend on each survey's date.
     means, covariances
-        Of the level and the slopes, (surveys, states) and (surveys, states, states).
+        Of the level, the slopes and the lasting noise, with a first axis for the surveys.
     weights
         Of the rows of `GRID`, (surveys, rows).
     """
@@ -70,7 +73,9 @@ class Tracker(Immutable):
         """Filter the surveys. Those released after `estimate_end` leave the weights as they are."""
         gaps = (rounds["date"].diff() / _YEAR).fillna(0).to_numpy()
         months = np.cumsum(np.maximum(np.round(12 * gaps), 1), dtype=np.int64) - 1
-        logliks, means, covariances = _filter(months, _loadings(regressors, regressors[0]), rounds)
+        logliks, means, covariances = _filter(
+            months, _loadings(regressors, regressors[0], 1), rounds
+        )
 
         scores, weights = np.zeros(len(GRID)), np.empty_like(logliks)
         for survey, counts in enumerate(rounds["released"] <= estimate_end):
@@ -93,12 +98,19 @@ class Tracker(Immutable):
         """The expectation at each row of `regressors`, as known after the survey of that row."""
         return np.einsum("ti,ti->t", _loadings(regressors, self.regressors[0]), self.means[surveys])
 
-    def variance(self, surveys: np.ndarray, regressors: Array, dates: pd.DatetimeIndex) -> Array:
-        """The variance of the error in `mean`: the state's, plus the level's walk since then."""
-        z = _loadings(regressors, self.regressors[0])
+    def variance(
+        self, surveys: np.ndarray, regressors: Array, dates: pd.DatetimeIndex, noisy: bool = False
+    ) -> Array:
+        """The mean squared gap from `mean` to the expectation or, if `noisy`, to a survey."""
         years = np.abs((dates - self.rounds["date"].to_numpy()[surveys]) / _YEAR).to_numpy()
-        walk = self.weights @ GRID["walk_sd"].to_numpy() ** 2
-        return np.einsum("ti,tij,tj->t", z, self.covariances[surveys], z) + years * walk[surveys]
+        left = noisy * _NOISE_LEFT**years
+        z = _loadings(regressors, self.regressors[0], left)
+        walks, noises, _, shares = GRID.to_numpy().T
+        walk, noise, lasting = (
+            (self.weights @ v)[surveys] for v in (walks**2, noises**2, shares * noises**2)
+        )
+        since = years * walk + noisy * noise + left**2 * (self.means[surveys, -1] ** 2 - lasting)
+        return np.einsum("ti,tij,tj->t", z, self.covariances[surveys], z) + since
 
     def extrapolated(self, dates: pd.DatetimeIndex) -> np.ndarray:
         """Whether each date comes before the first survey, or long after the latest."""
@@ -109,11 +121,10 @@ class Tracker(Immutable):
         """Each survey but the first, beside its forecast from earlier ones and its own yields."""
         dates, before = pd.DatetimeIndex(self.rounds["date"][1:]), np.arange(len(self.rounds) - 1)
         answers, regressors = self.rounds["5y5y"].to_numpy(), self.regressors[1:]
-        noise = self.weights[before] @ GRID["noise_sd"].to_numpy() ** 2
         columns = {
             "survey": answers[1:],
             "forecast": self.mean(before, regressors),
-            "sd": np.sqrt(self.variance(before, regressors, dates) + noise),
+            "sd": np.sqrt(self.variance(before, regressors, dates, noisy=True)),
             "previous_survey": answers[:-1],
         }
         return pd.DataFrame(columns, dates)
@@ -164,8 +175,8 @@ class Tracking(Immutable):
         rows = {}
         for name, tracker in self.trackers.items():
             scales = tracker.weights[-1] @ GRID[["walk_sd", "noise_sd"]]
-            slopes = {"slope_on_yields": tracker.means[-1, 1:-1].sum()}
-            slopes["slope_on_trend"] = tracker.means[-1, -1]
+            slopes = {"slope_on_yields": tracker.means[-1, 1:-2].sum()}
+            slopes["slope_on_trend"] = tracker.means[-1, -2]
             rows[name] = accuracy(tracker.forecasts()) | slopes | scales.to_dict()
         return pd.DataFrame.from_dict(rows, orient="index")
 
@@ -189,8 +200,10 @@ def accuracy(forecasts: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _loadings(regressors: Array, origin: Array) -> Array:
-    return np.column_stack([np.ones(len(regressors)), regressors - origin])
+def _loadings(regressors: Array, origin: Array, noise: ArrayLike = 0.0) -> Array:
+    """On the level, the slopes, and the lasting `noise`, which only a survey has."""
+    ones = np.ones(len(regressors))
+    return np.column_stack([ones, regressors - origin, ones * noise])
 
 
 def _filter(months: np.ndarray, loadings: Array, rounds: pd.DataFrame) -> tuple[Array, ...]:
@@ -198,18 +211,20 @@ def _filter(months: np.ndarray, loadings: Array, rounds: pd.DataFrame) -> tuple[
     (n, k), answers = loadings.shape, rounds["5y5y"].to_numpy()
     observations = Observations.from_cells(months, np.arange(n), answers, months[-1] + 1)
     logliks, means, covariances = (np.empty((n, len(GRID), *[k] * axes)) for axes in range(3))
-    identity, zeros, no_intercepts = np.eye(k), np.zeros(k), np.zeros(n)
-    level, loadings = np.diag(identity[0]), np.ascontiguousarray(loadings)
-    for row, (walk, noise, slope) in enumerate(GRID.to_numpy() ** 2):
+    monthly, loadings = _NOISE_LEFT ** (1 / 12), np.ascontiguousarray(loadings)
+    transition, zeros, no_intercepts = np.diag([*[1] * (k - 1), monthly]), np.zeros(k), np.zeros(n)
+    for row, (walk, noise, slope, share) in enumerate(GRID.to_numpy().tolist()):
+        lasting = share * noise**2
+        prior = [_LEVEL_SD**2, *[slope**2] * (k - 3), _TREND_SLOPE_SD**2, lasting]
         system = System(
-            transition=identity,
+            transition=transition,
             drift=zeros,
-            shock_covariance=level * walk / 12,
+            shock_covariance=np.diag([walk**2 / 12, *[0] * (k - 2), lasting * (1 - monthly**2)]),
             loadings=loadings,
             intercepts=no_intercepts,
-            variances=no_intercepts + noise,
+            variances=no_intercepts + (noise**2 - lasting),
             initial_mean=zeros,
-            initial_covariance=identity * [_LEVEL_SD**2, *[slope] * (k - 2), _TREND_SLOPE_SD**2],
+            initial_covariance=np.diag(prior),
         )
         trace = run_filter(system, observations)[1]
         logliks[:, row], means[:, row] = trace.terms[months], trace.means[months]
