@@ -70,8 +70,8 @@ class Family:
         given. By default these are yields and surveys, read as the fit's own were.
     update_options
         Further options of `riskpremia update`, as annotations by name. Those that the user gives
-        go to `report` if they are among `remembered` or `report_options`, and else to `update`.
-    report_options
+        go to `report` if they are among `remembered` or `not_remembered`, and else to `update`.
+    not_remembered
         Options of `report` that `riskpremia update` passes on, but that are not saved.
     update_report
         `update_report(sample)`: the options of `report` in an update; `sample` is None on real
@@ -99,7 +99,7 @@ class Family:
 
     update: Hook = Lazy("cli.newdata:on_new_yields")
     update_options: Mapping[str, Any] = field(default_factory=dict)
-    report_options: Sequence[str] = ()
+    not_remembered: Sequence[str] = ()
     update_report: Hook = lambda sample: {"truth": sample}
     stale: Hook = Lazy("studies.staleness:lagging_yields")
 

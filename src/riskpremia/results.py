@@ -30,6 +30,15 @@ class Summary:
     """Titled, labelled tables, shown as text in a terminal and as HTML in a notebook.
 
     `summary["Parameters"]` gives one table with its numbers unrounded.
+
+    Parameters
+    ----------
+    title
+        The heading of the whole.
+    tables
+        Each table, by its title.
+    notes
+        Sentences to show under them.
     """
 
     title: str
@@ -147,7 +156,13 @@ class Fit(Summarized):
         return next(iter(self.datasets.values()))
 
     def continued(self, datasets: Mapping[str, Any]) -> Self:
-        """`update`, with newer data under the names of `datasets`. Other names are ignored."""
+        """`update`, for a caller that does not know the model.
+
+        Parameters
+        ----------
+        datasets
+            Newer data, under the names of this fit's `datasets`. Other names are ignored.
+        """
         first, *others = self.datasets
         named = {name: datasets[name] for name in others if datasets.get(name) is not None}
         return self.update(datasets[first], **named)
@@ -163,7 +178,13 @@ class Fit(Summarized):
         return replace(self, **{name: d.between(None, end) for name, d in self.datasets.items()})
 
     def remembering(self, **options: Any) -> Self:
-        """The same fit, with further `report_options`."""
+        """The same fit, with further `report_options`.
+
+        Parameters
+        ----------
+        **options
+            Options of its report, in types that JSON keeps: numbers, text and lists.
+        """
         fit = copy.copy(self)  # unlike `replace`, this keeps what has been computed
         vars(fit)["report_options"] = {**self.report_options, **options}
         return fit
@@ -183,7 +204,13 @@ class Fit(Summarized):
         return "\n".join(["{", *lines, f' "content": {content}', "}\n"])
 
     def save(self, path: str | Path) -> None:
-        """Write the fit and its data as JSON, which `riskpremia.load` reads back."""
+        """Write the fit and its data as JSON, which `riskpremia.load` reads back.
+
+        Parameters
+        ----------
+        path
+            The file to write. It is replaced in one step, so a reader never sees half of it.
+        """
         write_atomically(Path(path).expanduser(), self.to_json())
 
 

@@ -185,6 +185,8 @@ def test_a_mistyped_year_is_refused_and_a_saved_one_can_be_taken_back(
     dates = [*fit.curve.dates[:-1], pd.Timestamp(year, 12, 31)]
     spoilt = rp.Curve.from_arrays(dates, fit.curve.maturities, fit.curve.values)
     replace(fit, curve=spoilt).save("spoilt.json")
+    assert command("update", "spoilt.json", "yields.csv", "--out", "out") == 3
+    assert "Take it back with --end" in capsys.readouterr().err
     assert update("spoilt.json yields.csv --end 2024-03")["date"] == "2024-03-31"
 
 
@@ -232,3 +234,45 @@ def test_the_natural_rate_keeps_its_draws_and_takes_no_floor(command, update, ca
 def test_a_new_round_of_surveys_needs_no_new_yields(update):
     update("model.json --surveys surveys.csv")
     assert len(rp.load("out/model.json").surveys) > len(rp.load("model.json").surveys)
+
+
+def test_a_slip_is_left_out_and_an_emptied_cell_removes_what_was_stored(update, desk):
+    recent, last = desk["2023-09":"2024-02-01"], ("2024-01-31", "120m")
+
+    def run(model, value):
+        rows = recent.copy()
+        rows.loc[last] = value
+        rows.to_csv("recent.csv")
+        summary = update(f"{model} recent.csv")
+        return summary["latest"]["10y"]["term_premium"], [
+            c for c in summary["left_out"] if c["series"] == "10y"
+        ]
+
+    without, _ = run("model.json", np.nan)
+    premium, (slip,) = run("model.json", recent.loc[last] / 10)
+    assert (premium, slip["date"]) == (pytest.approx(without), "2024-01-31")
+    assert run("out/model.json", recent.loc[last] + 0.1)[0] > without + 0.005
+    assert run("out/model.json", np.nan)[0] == pytest.approx(without)
+
+
+def test_a_row_that_lacks_a_cell_is_refused_by_its_number(command, desk, tmp_path, capsys):
+    *lines, last = desk["2023-11":"2024-02-01"].to_csv().splitlines()
+    day, _, *yields = last.split(",")
+    (tmp_path / "short.csv").write_text("\n".join([*lines, ",".join([day, *yields])]))
+    assert command("update", "model.json", "short.csv", "--out", "out") == 3
+    assert "short.csv, row 4" in capsys.readouterr().err
+
+
+def test_a_file_of_two_distant_rounds_loses_none_between_them(update):
+    rows = pd.read_csv("surveys.csv").query("series == 'bill over 10 years' and date < '2024'")
+    rows.iloc[[2, -1]].to_csv("two.csv", index=False)
+    update("model.json yields.csv --surveys two.csv")
+    pd.testing.assert_frame_equal(
+        rp.load("out/model.json").surveys.rows, rp.load("model.json").surveys.rows
+    )
+
+
+def test_the_previous_model_is_an_input_too(command, update, capsys):
+    update("model.json yields.csv")
+    assert command("update", "model.json", "--previous", "out/model.json", "--out", "out") == 2
+    assert "would replace the input" in capsys.readouterr().err

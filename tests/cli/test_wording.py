@@ -1,8 +1,9 @@
 import pytest
 
 import riskpremia as rp
-from riskpremia.cli.wording import as_options
+from riskpremia.cli.wording import as_options, page_with_options
 from riskpremia.errors import arguments_as
+from riskpremia.report.page import Page, Section
 
 
 @pytest.mark.parametrize(
@@ -33,3 +34,9 @@ def test_the_command_shows_an_error_with_its_options(command, monkeypatch, capsy
     monkeypatch.setattr(rp, "load", fail)
     assert command("update", "model.json") == 3
     assert capsys.readouterr().err == "Error: Lower --factors.\n"
+
+
+def test_a_page_names_options_too():
+    text = "Lower `factors`."
+    page = Page(title="", answer="", cautions=[text], sections=[Section("", [text])], method=[text])
+    assert page_with_options(page).to_html().count("Lower --factors.") == 3

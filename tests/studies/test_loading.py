@@ -1,11 +1,15 @@
 """Files of format 1 must load for ever, and mean what they meant when they were written."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import riskpremia as rp
+from riskpremia.data.source import Source
+from riskpremia.data.sources.recipes import read_again
 from riskpremia.studies.updating import tracked, with_news
 
 FOLDER = Path(__file__).parent / "format_1"
@@ -44,3 +48,42 @@ def test_a_tool_that_sorts_keys_and_drops_point_zero_changes_nothing(kind, tmp_p
 def test_models_of_different_kinds_are_not_compared():
     with pytest.raises(rp.OptionError, match="same model"):
         rp.revision(rp.load(FOLDER / "acm.json"), rp.load(FOLDER / "affine.json"))
+
+
+@pytest.mark.parametrize("kind", LAST_VALUE_WHEN_SAVED)
+def test_a_model_taken_back_and_continued_is_the_same(kind):
+    fit = rp.load(FOLDER / f"{kind}.json")
+    whole = tracked(fit)
+    back = fit.until(whole.index[-6])
+    pd.testing.assert_frame_equal(tracked(back), whole[:-5], check_freq=False)
+    pd.testing.assert_frame_equal(tracked(back.continued(fit.datasets)), whole, check_freq=False)
+
+
+@pytest.mark.parametrize(
+    ("files", "notes", "reader", "bills"),
+    [
+        (["feds200628.csv", "DTB3.csv"], [], "us.curve", True),
+        (["feds200628.csv"], [], "us.curve", False),
+        (["feds200628.csv"], ["Evaluated from the Svensson parameters."], "us.svensson", None),
+        (
+            ["feds200628.csv"],
+            ["The 1-month yield is fitted to the funds rate."],
+            "us.acm_curve",
+            None,
+        ),
+        (["gilts.csv"], [], None, None),
+    ],
+)
+def test_official_data_of_the_first_format_get_their_recipe(tmp_path, files, notes, reader, bills):
+    fit = rp.load(FOLDER / "acm.json")
+    curve = fit.curve.with_source(Source("Yields", tuple(files), notes=tuple(notes)))
+    text = replace(fit, curve=curve).to_json().replace('"version": 2', '"version": 1')
+    (tmp_path / "model.json").write_text(text)
+    recipe = rp.load(tmp_path / "model.json").curve.source.recipe or {"options": {}}
+    assert (recipe.get("reader"), recipe["options"].get("bills")) == (reader, bills)
+
+
+@pytest.mark.parametrize("reader", ["us.path", "download.fetch", "os.system", "..files.x", ""])
+def test_a_recipe_can_name_only_a_recorded_reader(reader, tmp_path):
+    with pytest.raises(rp.ModelFileError, match="does not know"):
+        read_again(Source(recipe={"reader": reader, "options": {}}), tmp_path, False)

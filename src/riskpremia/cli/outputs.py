@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TaskID
 from rich.table import Table
 
-from riskpremia.cli.wording import as_options
+from riskpremia.cli.wording import as_options, page_with_options
 from riskpremia.data.readers import list_files
 from riskpremia.errors import DataError, OptionError
 from riskpremia.folder import own_files
@@ -48,8 +48,7 @@ def delivery(
     def deliver(report: Report) -> None:
         if "left_out" not in report.summary:
             report = naming_left_out(report, *(report.fit.datasets.values() if report.fit else ()))
-        cautions = [as_options(caution) for caution in report.page.cautions]
-        report = titled(replace(report, page=replace(report.page, cautions=cautions)), title)
+        report = titled(replace(report, page=page_with_options(report.page)), title)
         _check_spares(read, folder, [*report.attachments, *(f"tables.{form}" for form in formats)])
         report.write(folder, formats)
         delivered.append(report)

@@ -110,8 +110,8 @@ def update(
         elif inputs.paths or inputs.data or reading or not (previous or taken_back):
             if data.source.simulated:
                 raise OptionError("This model holds simulated data. Continue it with --sample.")
+            _refuse_future(fit.main_data.dates)
             fit = family.update(fit, inputs, end, **reading)
-            _refuse_future(fit.main_data.dates, data.dates[-1])
         stale = _staleness(fit, end, max_age)
         report = rp.make_report(fit, title=title, **family.update_report(truth), **shaping)
         before = saved if previous is None else rp.load(previous)
@@ -138,19 +138,18 @@ def _split(own: dict[str, Any], family: Family) -> tuple[dict[str, Any], dict[st
     given = {name: value for name, value in own.items() if value is not None}
     if foreign := [name for name in given if name not in family.update_options]:
         raise OptionError(f"--{foreign[0].replace('_', '-')} is not for this model. Leave it out.")
-    shaping = {*family.remembered, *family.report_options}
+    shaping = {*family.remembered, *family.not_remembered}
     reading = {name: given.pop(name) for name in list(given) if name not in shaping}
     return reading, given
 
 
-def _refuse_future(dates: "pd.DatetimeIndex", last_saved: "pd.Timestamp") -> None:
-    """A period in progress may bear the date of its end, and other time zones are a day ahead."""
-    if (dates[-1].date() - date.today()).days <= dates.diff().median().days + 1:
-        return
-    remedy = "Correct that date"
-    if dates[-1] == last_saved:
-        remedy = "The saved model holds that date: take it back with --end"
-    raise DataError(f"The data run to {dates[-1]:%Y-%m-%d}, which is in the future. {remedy}.")
+def _refuse_future(dates: "pd.DatetimeIndex") -> None:
+    """Release 0.1 saved mistyped years. A period in progress may bear the date of its end."""
+    if (dates[-1].date() - date.today()).days > dates.diff().median().days + 1:
+        raise DataError(
+            f"The saved model runs to {dates[-1]:%Y-%m-%d}, which is in the future. Take it back "
+            "with --end, and the last date that is right."
+        )
 
 
 def _staleness(fit: "Fit", end: str | None, max_age: int | None) -> list[str]:

@@ -45,9 +45,10 @@ class Report:
     attachments: Mapping[str, pd.DataFrame | str] = field(default_factory=dict)
 
     def write(self, folder: str | Path, export: Iterable[str] | str = ()) -> None:
-        """Write report.html, series.csv, summary.json and model.json. Other files stay.
+        """Write report.html, series.csv, summary.json and model.json.
 
-        Nothing is replaced until every file is ready, and runs that share a folder take turns.
+        All files are replaced, or none. Those that an earlier run wrote and this one does not are
+        removed; the user's own stay. Runs that share a folder take turns.
 
         Parameters
         ----------

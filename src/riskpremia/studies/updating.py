@@ -122,7 +122,7 @@ def with_news(
             if frozen
             else f"These data end before the previous model's, on {long_date(series.index[-1])}."
         )
-    news += " " + (_revision_sentence(revised) if was_revised else "History is unchanged.")
+    news += " " + (_revision_sentence(revised, frozen) if was_revised else "History is unchanged.")
     blocks: list[Block] = [changes_table(moves)]
     blocks += _revision_blocks(revised) if was_revised else []
 
@@ -169,13 +169,20 @@ def _revision_table(revised: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def _revision_sentence(revised: pd.DataFrame) -> str:
+def _revision_sentence(revised: pd.DataFrame, frozen: bool) -> str:
     row = _revision_table(revised).iloc[0]
+    text = (
+        f"Earlier estimates were revised{' by the new data' if frozen else ''}. {row.name} on "
+        f"{long_date(row['date'])}: {row['total']:+z.1f} bp"
+    )
+    if not frozen:
+        text += f", of which {row['data']:+z.1f} from data and {row['parameters']:+z.1f} from "
+        text += "parameters"
+    if row["largest_date"] == row["date"]:
+        return f"{text}, the largest revision."
     return (
-        f"Earlier estimates were revised. {row.name} on {long_date(row['date'])}: "
-        f"{row['total']:+z.1f} bp, of which {row['data']:+z.1f} from data and "
-        f"{row['parameters']:+z.1f} from parameters. The largest revision is "
-        f"{row['largest']:+z.1f} bp, on {long_date(row['largest_date'])}."
+        f"{text}. The largest revision is {row['largest']:+z.1f} bp, on "
+        f"{long_date(row['largest_date'])}."
     )
 
 
