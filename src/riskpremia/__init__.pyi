@@ -12,6 +12,7 @@ from .data.curve import Curve as Curve
 from .data.parsing.series import read_series as read_series
 from .data.readers import read_curve as read_curve
 from .data.readers import read_surveys as read_surveys
+from .data.sources import markets as markets
 from .data.sources import us as us
 from .data.surveys import Surveys as Surveys
 from .disasters.consumption import read_consumption as read_consumption

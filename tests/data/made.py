@@ -43,3 +43,29 @@ def forecasts(rounds=20, level=4.0):
         "series": ["near", "next", "long"] * rounds,
     }
     return pd.DataFrame(columns)
+
+
+def ecb_round(quarter):
+    """One round of the ECB's survey: five forecasters, whose mean answers are 2.0 and 3.0."""
+
+    def section(title, names, targets, answer):
+        rows = (f"{t},{n},{answer(n)}" for t in targets for n in range(5))
+        return "\n".join([f"{title},,,", f"TARGET_PERIOD,FCT_SOURCE,{names}", *rows, ",,,\n"])
+
+    year = quarter.year
+    return (
+        section(
+            "INFLATION EXPECTATIONS; YEAR-ON-YEAR CHANGE IN HICP",
+            "POINT,T0_0",
+            [year + 1, f"{year}Dec", year + 4],
+            lambda n: f"{1.8 + n / 10},5",
+        )
+        + section(
+            "CORE INFLATION EXPECTATIONS; YEAR-ON-YEAR CHANGE IN CORE",
+            "POINT,T0_0",
+            [year + 1],
+            lambda n: "9,5",
+        )
+        + section("ASSUMPTIONS", "OIL,IR", [quarter + 1, year + 2], lambda n: f"80,{2.5 + n / 4}")
+        + f"{year + 2},9,80,\n{year + 1},9,80,7\n"
+    )

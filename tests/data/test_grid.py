@@ -5,21 +5,21 @@ import pytest
 import xlsxwriter
 
 import riskpremia as rp
-from riskpremia.data.parsing import grid
+from riskpremia.data.parsing import files
 from tests.data.made import assert_same, save, yields
 
 
 def test_the_limit_is_at_least_256_mb_and_a_larger_file_is_not_opened(tmp_path):
-    assert grid.MAX_BYTES >= 256e6
+    assert files.MAX_BYTES >= 256e6
     path = tmp_path / "huge.csv"
     with path.open("wb") as stream:
-        stream.truncate(grid.MAX_BYTES + 1)
+        stream.truncate(files.MAX_BYTES + 1)
     with pytest.raises(rp.DataError, match="limit of 256 MB"):
         rp.read_curve(path)
 
 
 def test_workbooks_and_parquet_count_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(grid, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(files, "MAX_BYTES", 100_000)
     workbook, parquet = tmp_path / "packed.xlsx", tmp_path / "packed.parquet"
     with zipfile.ZipFile(workbook, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", " " * 200_000)

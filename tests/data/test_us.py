@@ -3,9 +3,7 @@
 import os
 import subprocess
 import sys
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pandas as pd
@@ -41,42 +39,10 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def server(tmp_path, monkeypatch, folder):
-    """Stands in for every publisher: it gives its `answers` in turn, then `folder`'s files."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.asked.append(self.path)
-            server.agent = self.headers["User-Agent"]
-            answer = (
-                server.answers.pop(0) if server.answers else (folder / self.path[1:]).read_bytes()
-            )
-            if answer == "silence":
-                done.wait(5)
-            elif isinstance(answer, int):
-                self.send_error(answer)
-            else:
-                self.send_response(200)
-                self.send_header("Content-Length", str(len(GOOD if answer == "cut" else answer)))
-                self.end_headers()
-                self.wfile.write(GOOD[:-3] if answer == "cut" else answer)
-
-        def log_message(self, *_):
-            pass
-
-    server, done = ThreadingHTTPServer(("127.0.0.1", 0), Handler), threading.Event()
-    server.answers, server.asked = [], []
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    address = f"http://127.0.0.1:{server.server_port}/"
-    server.real_address = us._address
-    monkeypatch.setattr(us, "_address", lambda name: address + name)
-    monkeypatch.setattr(download, "RETRY_PAUSES", (0, 0))
-    monkeypatch.setenv("RISKPREMIA_CACHE", str(tmp_path))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    yield server
-    done.set()
-    server.shutdown()
-    server.server_close()
+def publishers(server, folder, monkeypatch):
+    """Every address leads to the local server."""
+    server.folder, server.real_address = folder, us._address
+    monkeypatch.setattr(us, "_address", lambda name: server.address + name)
 
 
 def cached_days_ago(server, days):
@@ -184,7 +150,7 @@ def test_an_endless_answer_is_cut_off(server, monkeypatch):
 def test_each_publisher_gets_a_user_agent_that_it_accepts(server, monkeypatch):
     us.path("feds200628.csv")
     assert server.agent.startswith("riskpremia/")
-    address = f"http://127.0.0.1:{server.server_port}/graph/fredgraph.csv?id=RATE"
+    address = f"{server.address}graph/fredgraph.csv?id=RATE"
     monkeypatch.setattr(us, "_address", lambda name: address)
     server.answers = [GOOD]
     us.series("RATE")

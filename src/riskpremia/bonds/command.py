@@ -105,7 +105,7 @@ def termpremium(
     from riskpremia.data.maturities import parse_maturities
     from riskpremia.data.sources.us import DEFAULT_MATURITIES
 
-    official = not (sample or inputs.files)
+    official = inputs.is_official_us and not sample
     if exact and (official or inputs.maturities):  # only the maturities listed are read
         listed = inputs.maturities or ",".join(f"{years}y" for years in DEFAULT_MATURITIES)
         inputs = replace(inputs, maturities=f"{listed},{exact}")
@@ -154,7 +154,7 @@ def termpremium(
 
 
 def _model_name(model: ModelName | None, inputs: SurveyInputs) -> ModelName:
-    has_surveys = bool(inputs.survey_files) or not inputs.files
+    has_surveys = inputs.has_surveys
     if model == "survey" and not has_surveys:
         raise OptionError("Your yields come without surveys. Add --surveys, or use --model yields.")
     if model in ("yields", "acm") and inputs.survey_files:
@@ -179,6 +179,6 @@ def _load(
     if truth is not None:
         surveys = truth.surveys if name == "survey" else None
         return truth.curve.between(start, end), surveys and surveys.between(None, end)
-    if name == "acm" and not inputs.files:
+    if name == "acm" and inputs.is_official_us:
         return us.acm_curve(inputs.data, start=start, end=end), None
     return inputs.curve(start, end), inputs.surveys(end) if name == "survey" else None

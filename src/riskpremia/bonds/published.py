@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from riskpremia.data.parsing.grid import File
+from riskpremia.data.parsing.files import File
 from riskpremia.data.parsing.table import read_table
 from riskpremia.data.sources import us
 from riskpremia.errors import DataError

@@ -6,7 +6,7 @@ A command takes `inputs: CurveInputs` (or `SurveyInputs`) and is decorated with 
 import functools
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,7 +14,7 @@ from typer import Argument, Option
 
 from riskpremia.cli.options import DATA
 from riskpremia.data import choices
-from riskpremia.errors import OptionError, UnitsError
+from riskpremia.errors import OptionError, UnitsError, arguments_as
 
 if TYPE_CHECKING:
     from riskpremia.data.curve import Curve
@@ -31,7 +31,7 @@ Yields = Annotated[
     list[Path] | None,
     Argument(
         metavar="YIELDS",
-        help="CSV, TSV, Excel or Parquet files of one curve. Without any: official US data.",
+        help="CSV, TSV, Excel or Parquet files of one curve. Without any: official data.",
         show_default=False,
     ),
 ]
@@ -40,7 +40,16 @@ SurveyFiles = Annotated[
     Option(
         "--surveys",
         metavar="FILE",
-        help="A survey file or SPF workbook. Repeat it for several.",
+        help="A survey file, or a published survey. Repeat it for several.",
+        rich_help_panel=DATA,
+    ),
+]
+Market = Annotated[
+    choices.MarketCode | None,
+    Option(
+        "--market",
+        help="Use this market's official curve and survey. Beside your files, it only names them.",
+        show_default="us",
         rich_help_panel=DATA,
     ),
 ]
@@ -49,7 +58,7 @@ Data = Annotated[
     Option(
         "--data",
         metavar="DIR",
-        help="Take the US publishers' files from this folder instead of downloading them.",
+        help="Take the publishers' files from this folder instead of downloading them.",
         rich_help_panel=DATA,
     ),
 ]
@@ -91,6 +100,16 @@ MaturityColumn = Annotated[
 ValueColumn = Annotated[
     str | None, _reading("--value-column", "In a long table, the yields.", "NAME")
 ]
+SurveyColumns = Annotated[
+    str | None,
+    _reading("--survey-columns", "For other headings: date=A,period=B,value=C.", "LIST"),
+]
+SurveyVariable = Annotated[
+    str | None,
+    _reading(
+        "--survey-variable", "If no column says: short_rate, policy_rate, inflation or 10y.", "NAME"
+    ),
+]
 SurveyUnits = Annotated[
     choices.Units | None, _reading("--survey-units", "Of the surveys, if not percent or --units.")
 ]
@@ -105,6 +124,7 @@ class CurveInputs:
     """Where the yields come from, and how to read them."""
 
     files: Yields = None
+    market: Market = None
     data: Data = None
     maturities: Maturities = None
     keep_outliers: KeepOutliers = False
@@ -125,6 +145,11 @@ class CurveInputs:
         return list(self.files or ())
 
     @property
+    def is_official_us(self) -> bool:
+        """Whether the yields are the US publishers', beside which other US data make sense."""
+        return not self.files and self.market in (None, "us")
+
+    @property
     def years(self) -> tuple[float, ...] | None:
         """`--maturities` in years."""
         from riskpremia.data.maturities import parse_maturities
@@ -132,12 +157,12 @@ class CurveInputs:
         return None if self.maturities is None else parse_maturities(self.maturities)
 
     def curve(self, start: str | None = None, end: str | None = None, **official: Any) -> "Curve":
-        """The user's curve, or else `us.curve`, to which `official` gives a command's defaults.
+        """The user's curve, or else the market's.
 
-        `us_start` among them is the first date where the user gives none.
+        `official` gives `us.curve` a command's defaults, and `us_start` its default first date.
         """
         from riskpremia.data.readers import read_curve
-        from riskpremia.data.sources import us
+        from riskpremia.data.sources import markets, us
 
         if self.files:
             if all((self.files[0] / name).exists() for name in ("DTB3.csv", "feds200628.csv")):
@@ -145,8 +170,19 @@ class CurveInputs:
             options = {name: getattr(self, name) for name in _FOR_FILES}
             options["columns"] = _parse_columns(self.columns)
             options |= {"start": start, "end": end, "keep_outliers": self.keep_outliers}
-            return read_curve(self.files, maturities=self.years, **options)
+            curve = read_curve(self.files, maturities=self.years, **options)
+            name = choices.MARKET_NAMES.get(self.market or "", curve.source.market)
+            return curve.with_source(replace(curve.source, market=name))
         self._refuse_reading_options()
+        if self.market and not self.is_official_us:
+            return markets.curve(
+                self.market,
+                self.data,
+                start=start,
+                end=end,
+                maturities=self.years,
+                keep_outliers=self.keep_outliers,
+            )
         first = official.pop("us_start", us.DEFAULT_START)
         official |= {"maturities": self.years} if self.years else {}
         official["keep_outliers"] = self.keep_outliers
@@ -154,7 +190,7 @@ class CurveInputs:
 
     def refuse_with_sample(self) -> None:
         """Simulated data must never stand in for data that the user named."""
-        if self.paths or self.data:
+        if self.paths or self.data or self.market:
             raise OptionError("--sample runs on simulated data. Give it or your data, not both.")
         self._refuse_reading_options()
 
@@ -166,7 +202,7 @@ class CurveInputs:
             )
 
 
-_FOR_FILES = [field.name for field in fields(CurveInputs)][4:]
+_FOR_FILES = [field.name for field in fields(CurveInputs)][5:]
 
 
 @dataclass(frozen=True)
@@ -174,6 +210,8 @@ class SurveyInputs(CurveInputs):
     """Where the yields and the surveys come from."""
 
     survey_files: SurveyFiles = None
+    survey_columns: SurveyColumns = None
+    survey_variable: SurveyVariable = None
     survey_units: SurveyUnits = None
     survey_compounding: SurveyCompounding = None
 
@@ -181,37 +219,54 @@ class SurveyInputs(CurveInputs):
     def paths(self) -> list[Path]:
         return [*super().paths, *(self.survey_files or ())]
 
+    @property
+    def has_surveys(self) -> bool:
+        """Whether the user gave surveys, or the official curve has a public one at hand."""
+        from riskpremia.data.sources import markets
+
+        return bool(self.survey_files) or (
+            not self.files and markets.has_surveys(self.market or "us", self.data)
+        )
+
     def surveys(
         self, end: str | None = None, spf_series: Iterable[str] | None = None
     ) -> "Surveys | None":
-        """The user's surveys; else the SPF beside the official curve; else None.
+        """The user's surveys; else the public one beside the official curve; else None.
 
-        `spf_series` are those to take from the SPF, by default the term premium's three.
+        `spf_series` are those to take from an SPF, by default the term premium's. If they are the
+        Philadelphia Fed's, the ECB's survey is taken whole.
         """
+        from riskpremia.data.parsing import ecb_spf, spf
         from riskpremia.data.readers import read_surveys
-        from riskpremia.data.sources import spf, us
+        from riskpremia.data.sources import markets
 
-        series = tuple(spf_series or spf.DEFAULT_SERIES)
+        if not self.has_surveys:
+            return None
         if not self.survey_files:
-            if self.files:
-                return None
-            official = us.surveys(self.data, series=series, keep_outliers=self.keep_outliers)
-            return official.between(None, end)
+            series = spf_series if self.is_official_us or not spf_series else "all"
+            return markets.surveys(
+                self.market or "us", self.data, series=series, keep_outliers=self.keep_outliers
+            ).between(None, end)
         read = functools.partial(
             read_surveys,
             self.survey_files,
             compounding=self.survey_compounding,
             date_order=self.date_order,
-            spf_series=series,
+            columns=_parse_columns(self.survey_columns, bare=False),
+            variable=self.survey_variable,
+            spf_series=tuple(spf_series or (*spf.DEFAULT_SERIES, *ecb_spf.DEFAULT_SERIES)),
             end=end,
             keep_outliers=self.keep_outliers,
         )
-        try:
-            return read(units=self.survey_units)
-        except UnitsError:  # surveys that are not in percent share the yields' units
-            if self.survey_units or not self.units:
-                raise
-            return read(units=self.units)
+        with arguments_as(
+            **{name: f"survey_{name}" for name in ("columns", "variable", "units", "compounding")}
+        ):
+            try:
+                return read(units=self.survey_units)
+            except UnitsError:  # surveys that are not in percent share the yields' units
+                if self.survey_units or not self.units:
+                    raise
+                return read(units=self.units)
 
 
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
@@ -234,8 +289,10 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def _parse_columns(text: str | None) -> dict[str, str | None] | None:
+def _parse_columns(text: str | None, bare: bool = True) -> dict[str, Any] | None:
     if text is None:
         return None
+    if not bare and not all("=" in item for item in text.split(",")):
+        raise OptionError("Write --survey-columns like date=Data,period=Year,value=Median.")
     pairs = (item.rpartition("=") if "=" in item else (item, "", None) for item in text.split(","))
     return {name.strip(): maturity for name, _, maturity in pairs}

@@ -19,20 +19,27 @@ def inspect(
 ) -> None:
     """Show what is understood of curve and survey files, before any model sees them."""
     from riskpremia.data.maturities import maturity_label
-    from riskpremia.data.readers import holds_surveys, list_files
-    from riskpremia.data.sources import spf
+    from riskpremia.data.parsing import spf
+    from riskpremia.data.parsing.files import list_paths
+    from riskpremia.data.readers import holds_surveys
 
-    if not inputs.paths and not inputs.data:
-        raise OptionError("There is nothing to inspect. Give one or more files, or --data DIR.")
-    files = list_files(inputs.files) if inputs.files else []
-    surveys = [file for file in files if holds_surveys(file, inputs.sheet, inputs.date_column)]
+    official = inputs.data or inputs.market
+    if not inputs.paths and not official:
+        raise OptionError(
+            "There is nothing to inspect. Give one or more files, --market or --data DIR."
+        )
+    files = list_paths(inputs.files or ()) or inputs.files or []
+    named = inputs.survey_columns and not inputs.survey_files
+    surveys = [
+        file for file in files if named or holds_surveys(file, inputs.sheet, inputs.date_column)
+    ]
     inputs = replace(
         inputs,
         files=[file for file in files if file not in surveys],
         survey_files=[*surveys, *(inputs.survey_files or ())],
     )
     found = {}
-    if inputs.files or inputs.data:
+    if inputs.files or official:
         curve = inputs.curve(start, end)
         latest = list(curve.yields.iloc[-1].dropna().items())
         shown = dict([latest[0], latest[len(latest) // 2], latest[-1]])

@@ -13,7 +13,7 @@ from rich.progress import MofNCompleteColumn, Progress, TaskID
 from rich.table import Table
 
 from riskpremia.cli.wording import as_options, page_with_options
-from riskpremia.data.readers import list_files
+from riskpremia.data.parsing.files import list_paths
 from riskpremia.errors import DataError, OptionError
 from riskpremia.folder import own_files
 from riskpremia.progress import listen
@@ -85,7 +85,7 @@ def _listed(inputs: Iterable[Path | None]) -> list[Path]:
     files = []
     for given in filter(None, inputs):
         with suppress(DataError):  # an empty folder, which its reader will speak of
-            files += list_files([given])
+            files += list_paths([given])
     return [file for file in files if file.is_file()]
 
 

@@ -8,8 +8,18 @@ Units = Literal["percent", "decimal", "bp"]
 Quote = Literal["zero", "par"]
 Compounding = Literal["continuous", "annual", "semiannual", "discount"]
 MaturityUnit = Literal["years", "months", "days"]
-Variable = Literal["short_rate", "inflation"]
+Variable = Literal["short_rate", "policy_rate", "yield", "inflation"]
+MarketCode = Literal["us", "ea", "de", "uk", "jp", "au"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
+
+MARKET_NAMES = {
+    "us": "United States",
+    "ea": "Euro area",
+    "de": "Germany",
+    "uk": "United Kingdom",
+    "jp": "Japan",
+    "au": "Australia",
+}
 
 
 def check_choice(option: str, value: str | None, choices: object) -> None:

@@ -327,7 +327,8 @@ class Curve:
         source = self._source
         lines = {
             "Source": source.name,
-            "Files": ", ".join(source.files),
+            "Market": source.market,
+            "Files": source.file_list(),
             "Dates": f"{self._span()} ({len(self._dates):,} dates)",
             "Frequency": self._frequency,
             "Maturities": self._maturity_list(),
@@ -336,7 +337,7 @@ class Curve:
             "Compounding": source.compounding,
             "Gaps": self._gaps(),
             **source.left_out_lines(),
-            "Notes": " ".join(source.notes),
+            "Notes": " ".join((*source.notes, *source.guesses)),
         }
         return {label: text for label, text in lines.items() if text}
 

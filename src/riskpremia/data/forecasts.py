@@ -1,5 +1,6 @@
 """Survey forecasts as given, a row each: their checks, and conversion to continuous percent."""
 
+import numpy as np
 import pandas as pd
 
 from riskpremia.data.checks import forecasts_in_percent
@@ -14,6 +15,7 @@ COLUMNS = {
     "end": "float64",
     "value": "float64",
     "series": "str",
+    "maturity": "float64",
 }
 _LONGEST = 50.0  # years
 
@@ -41,6 +43,14 @@ def checked_forecasts(
     return rows
 
 
+def with_maturity(rows: pd.DataFrame) -> pd.DataFrame:
+    """`rows` with the maturity of each forecast's rate, which only a "yield" has to state."""
+    usual = 0.25 * (rows["variable"] == "short_rate")
+    return rows.assign(
+        maturity=np.where(rows["variable"] == "yield", rows.get("maturity", np.nan), usual)
+    )
+
+
 def window_faults(start: pd.Series, end: pd.Series) -> dict[str, pd.Series]:
     """What can be wrong with a forecast's window, and the rows of which it is true."""
     return {
@@ -60,8 +70,14 @@ def _check_distinct(rows: pd.DataFrame, name: str) -> None:
             f"{name}, rows {first} and {second}: two different answers to the same question on "
             "the same date. Keep one, or tell their surveys apart in a column 'series'."
         )
-    if (mixed := rows.groupby("series")["variable"].nunique() > 1).any():
+    if (
+        mixed := with_maturity(rows)
+        .groupby("series")[["variable", "maturity"]]
+        .nunique()
+        .max(axis=1)
+        > 1
+    ).any():
         raise DataError(
-            f"{name}: series '{mixed.idxmax()}' has both short rates and inflation. "
+            f"{name}: series '{mixed.idxmax()}' has forecasts of different things. "
             "Give each its own name."
         )

@@ -5,12 +5,14 @@ Each function gives None for a frame with text to interpret, or with rows to rec
 
 import re
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
-from riskpremia.data.forecasts import COLUMNS, window_faults
+from riskpremia.data.choices import Variable
+from riskpremia.data.forecasts import COLUMNS, window_faults, with_maturity
 from riskpremia.data.frequency import infer_frequency
 from riskpremia.data.maturities import LONGEST, bare_years, snapped
 from riskpremia.data.panel import EmptyCells, Panel, calendar, usual_compounding
@@ -71,14 +73,20 @@ def typed_panel(
 
 def typed_forecasts(frame: pd.DataFrame) -> pd.DataFrame | None:
     """The forecasts of a frame like `Surveys.rows`, indexed by row number."""
-    if not isinstance(frame, pd.DataFrame) or sorted(map(str, frame.columns)) != sorted(COLUMNS):
+    if not isinstance(frame, pd.DataFrame) or {*frame.columns, "maturity"} != set(COLUMNS):
         return None
     days, numbers = typed_days(pd.Index(frame["date"])), ["start", "end", "value"]
     if days is None or any(kind.kind not in "fi" for kind in frame.dtypes[numbers]):
         return None
-    rows = frame.assign(date=days, value=typed_numbers(frame[["value"]])[:, 0]).astype(COLUMNS)
+    if frame["variable"].eq("yield").any():  # its maturity is checked as a file's is
+        return None
+    rows = (
+        with_maturity(frame)
+        .assign(date=days, value=typed_numbers(frame[["value"]])[:, 0])
+        .astype(COLUMNS)
+    )
     rows = rows.set_axis(range(1, len(rows) + 1)).dropna(subset="value")
-    sound = rows["variable"].isin(["short_rate", "inflation"]) & (rows["series"].str.len() > 0)
+    sound = rows["variable"].isin(get_args(Variable)) & (rows["series"].str.len() > 0)
     sound &= np.isfinite(rows[numbers]).all(axis=1)
     faults = window_faults(rows["start"], rows["end"]).values()
     return rows if len(rows) and sound.all() and not any(map(np.any, faults)) else None

@@ -65,6 +65,8 @@ class Source:
         The market in words, for titles; empty if unknown.
     outliers_kept
         Whether some of the data were taken unscreened, on the user's word.
+    guesses
+        Sentences on what the input did not say, and a wrong guess at which changes the answer.
     recipe
         For official data, the reader and the options that put them together.
     """
@@ -79,6 +81,7 @@ class Source:
     left_out: tuple[LeftOut, ...] = ()
     market: str = ""
     outliers_kept: bool = False
+    guesses: tuple[str, ...] = ()
     recipe: dict[str, Any] | None = field(default=None, hash=False)
 
     def noting(self, *notes: str) -> Self:
@@ -97,6 +100,12 @@ class Source:
     def between(self, first: date, last: date) -> Self:
         """The source of a range of dates."""
         return self.about(lambda cell: first.isoformat()[:10] <= cell.date <= last.isoformat()[:10])
+
+    def file_list(self) -> str:
+        """The files' names, cut short when they are many."""
+        if len(self.files) > 8:
+            return f"{', '.join(self.files[:2])}, ..., {self.files[-1]} ({len(self.files)} in all)"
+        return ", ".join(self.files)
 
     def left_out_lines(self) -> dict[str, str]:
         """The lines of a `describe()` that name what was left out, or say that nothing could be."""

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from riskpremia.data.choices import Compounding, Units, Variable, check_choice
 from riskpremia.data.dates import When, span
-from riskpremia.data.forecasts import COLUMNS, checked_forecasts
+from riskpremia.data.forecasts import COLUMNS, checked_forecasts, with_maturity
 from riskpremia.data.frames import FRAME, typed_forecasts
+from riskpremia.data.maturities import maturity_label
 from riskpremia.data.screening import Screening
 from riskpremia.data.source import LeftOut, Source
 from riskpremia.data.survey_outliers import screen_forecasts
@@ -19,7 +20,7 @@ from riskpremia.errors import OptionError
 
 
 class Surveys:
-    """Forecasts of the average 3-month yield, or of inflation, over windows of time.
+    """Forecasts of interest rates, or of inflation, as averages over windows of time.
 
     Surveys are immutable: their methods give new surveys, and `rows` is a copy.
 
@@ -88,10 +89,12 @@ class Surveys:
     def rows(self) -> pd.DataFrame:
         """One forecast per row, oldest first.
 
-        `date` is the day of release and `variable` is "short_rate" or "inflation". The window
-        runs from `start` to `end`, in years after `date`: they are equal for a point, and `start`
-        is negative for a calendar period already begun. `value` is percent a year, continuously
-        compounded. The rows of one `series` share an error variance.
+        `date` is the day of release. `variable` is "short_rate" (the 3-month yield),
+        "policy_rate", "inflation", or "yield" for that of any `maturity` in years; `maturity` is
+        0 for the policy rate and inflation. The window runs from `start` to `end`, in years after
+        `date`: they are equal for a point, and `start` is negative for a calendar period already
+        begun. `value` is percent a year, continuously compounded. The rows of one `series` share
+        an error variance.
         """
         return self._rows.copy()
 
@@ -132,7 +135,7 @@ class Surveys:
         series
             One or more of the names in `series`.
         variable
-            "short_rate" or "inflation".
+            "short_rate", "policy_rate", "yield" or "inflation".
         """
         check_choice("The variable", variable, Variable)
         rows = self._rows
@@ -162,9 +165,11 @@ class Surveys:
 
     def describe(self) -> dict[str, str]:
         """What was understood, as labelled lines of plain text."""
-        lines = {"Source": self._source.name, "Files": ", ".join(self._source.files)}
+        lines = {"Source": self._source.name, "Files": self._source.file_list()}
         for name, rows in self._rows.groupby("series"):
             variable = rows["variable"].iloc[0].replace("_", " ")
+            if variable == "yield":
+                variable = f"{maturity_label(rows['maturity'].iloc[0])} yield"
             start, end = (f"{rows[edge].median():.2f}" for edge in ("start", "end"))
             window = start if start == end else f"{start} to {end}"
             lines[f"Series {name}"] = (
@@ -196,4 +201,8 @@ class Surveys:
 
 
 def _ordered(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[list(COLUMNS)].astype(COLUMNS).sort_values("date", kind="stable", ignore_index=True)
+    return (
+        with_maturity(rows)[list(COLUMNS)]
+        .astype(COLUMNS)
+        .sort_values("date", kind="stable", ignore_index=True)
+    )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskpremia.data.dates import DateOrder, When, span
 from riskpremia.data.frequency import STEP, infer_frequency, periods
-from riskpremia.data.parsing.grid import File
+from riskpremia.data.parsing.files import File
 from riskpremia.data.parsing.table import Table, listing, read_table
 from riskpremia.data.sources import us
 from riskpremia.disasters.outliers import find_outliers

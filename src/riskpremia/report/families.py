@@ -40,7 +40,7 @@ def make_report(fit: Any, *, title: str | None = None, **options: Any) -> Report
 
 
 def naming_left_out(report: Report, *datasets: Any) -> Report:
-    """The report with what its data leave out, among its cautions and in its summary.
+    """The report with what its data leave out or guess among its cautions, and in its summary.
 
     Cells of further data from before the first data begin would not have been used anyway.
     """
@@ -52,6 +52,7 @@ def naming_left_out(report: Report, *datasets: Any) -> Report:
     named = [f"Left out: {sentence}" for sentence in name_left_out(cells)]
     if named:
         named[-1] += " To use outliers as they are, give `keep_outliers=True`."
+    named += [guess for data in datasets for guess in data.source.guesses]
     page = replace(report.page, cautions=[*named, *report.page.cautions])
     return replace(report, page=page, summary={**report.summary, "left_out": cells})
 

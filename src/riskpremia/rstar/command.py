@@ -83,7 +83,7 @@ def rstar(
 
     from riskpremia.cli.outputs import delivery
     from riskpremia.data.maturities import in_years
-    from riskpremia.data.sources.spf import SERIES
+    from riskpremia.data.parsing.spf import SERIES
     from riskpremia.report.families import make_report
     from riskpremia.rstar.model import NaturalRateModel
     from riskpremia.rstar.sample import simulate_sample

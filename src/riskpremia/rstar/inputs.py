@@ -42,7 +42,7 @@ class RstarInputs(EventInputs):
         files: list[Path] = []
         for given in self.published or ():
             files += [us.path(name, given) for name in NEW_YORK_FED] if given.is_dir() else [given]
-        for name in () if self.published or self.files else NEW_YORK_FED:
+        for name in () if self.published or not self.is_official_us else NEW_YORK_FED:
             if file := yardstick(name, self.data):
                 files.append(file)
             else:
@@ -55,7 +55,7 @@ class RstarInputs(EventInputs):
         """The `event_parts` asked for, or beside official US data the FOMC's, if at hand."""
         from riskpremia.data.sources import us
 
-        if self.events or self.quotes or self.files:
+        if self.events or self.quotes or not self.is_official_us:
             return self.event_parts(fit, period, curve)
         try:
             fomc = replace(self, events=us.path("USMPD.xlsx", self.data))

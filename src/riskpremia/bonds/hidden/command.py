@@ -101,7 +101,7 @@ def hidden(
         series = _macro([rp.read_series(path) for path in macro]) if macro else None
         surveys = inputs.surveys(end, US_SURVEYS) if inputs.survey_files else None
         fit = model.fit(curve, estimate_end=estimate_end, seed=seed)
-        if not (sample or inputs.files):
+        if inputs.is_official_us and not sample:
             if series is None:
                 series = _extra("The macro regressions", lambda: _us_macro(fit, inputs))
             if surveys is None:

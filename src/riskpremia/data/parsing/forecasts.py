@@ -1,6 +1,8 @@
 """The survey file: a forecast per row, for a horizon or a calendar period."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,13 +14,24 @@ from riskpremia.data.frequency import years_between
 from riskpremia.data.maturities import bare_number, maturity_label, stated_years
 from riskpremia.data.parsing.layout import matches, plain
 from riskpremia.data.parsing.table import Table, listing
-from riskpremia.errors import CellError, DataError
+from riskpremia.errors import CellError, DataError, OptionError
 
 _VARIABLES = {
     "short_rate": r"short ?(term )?rate|(t ?)?bill( rate)?|3 ?m(onth)?( rate| yield| bill)?",
+    "policy_rate": r"(policy|bank|cash|repo|deposit|refi(nancing)?) rate"
+    r"|fed(eral)? funds( rate)?|mro|selic",
     "inflation": r"(cpi |hicp )?inflation|cpi|hicp|pce",
 }
-_UNIT_COLUMNS = ("horizon_years", "horizon_quarters", "horizon_months")
+_YIELD = re.compile(r"(yield )?[\d.]+ ?[a-z]*( (government|treasury))?( bond)?( yield| rate)?")
+_WINDOW_COLUMNS = (
+    "horizon",
+    "horizon_years",
+    "horizon_quarters",
+    "horizon_months",
+    "period",
+    "period_end",
+)
+_EXAMPLE = "`columns={'date': 'NAME', 'period': 'NAME', 'value': 'NAME'}`"
 _BARE_PER_YEAR = {"horizonyears": 1, "horizonquarters": 4, "horizonmonths": 12, "end": 1}
 _RANGE = re.compile(r"\s*(?:[-–]|\bto\b)\s*(?=\d)")
 _YEAR_RANGE = r"(\d{4})\s*(?:[-–/]|to)\s*(\d{4})"
@@ -26,22 +39,45 @@ _YEAR_RANGE = r"(\d{4})\s*(?:[-–/]|to)\s*(\d{4})"
 
 def is_survey_table(table: Table) -> bool:
     """Whether a table has the survey file's columns."""
-    return bool(table.find("variable") and table.find("horizon", "period", "start", *_UNIT_COLUMNS))
+    return bool(table.find("variable") and table.find(*_WINDOW_COLUMNS, "start"))
+
+
+def as_survey_table(table: Table, columns: Mapping[str, str], variable: str | None) -> Table:
+    """Any table under a survey file's column names, given which of its own play each part."""
+    if unknown := sorted(
+        set(columns)
+        - {"date", "value", "variable", "maturity", "series", "start", "end", *_WINDOW_COLUMNS}
+    ):
+        raise OptionError(
+            f"A survey file has no column {listing(unknown)}. Write `columns` like {_EXAMPLE}."
+        )
+    given = {part: table.text(name) for part, name in columns.items() if part != "date"}
+    given |= {"variable": variable} if variable else {}
+    replaced = [*given, *(_WINDOW_COLUMNS if set(given) & set(_WINDOW_COLUMNS) else ())]
+    others = [name for name in map(table.find, replaced) if name and name != table.date_column]
+    cells = table.cells.drop(columns=others).assign(**given)
+    return replace(table, cells=cells, headings=pd.DataFrame(columns=cells.columns))
 
 
 def forecast_rows(table: Table, units: str | None, compounding: str | None) -> pd.DataFrame:
     """The rows of `Surveys` from a survey file, checked and converted."""
     value = table.find("value", "forecast")
-    if not is_survey_table(table) or value is None:
+    if value is None or not table.find(*_WINDOW_COLUMNS, "start"):
         raise DataError(
             f"{table.name} is no survey file: its columns are {listing(table.columns)}. It needs "
-            "date, variable, value, and horizon (such as 1y or 5y-10y) or period (2026Q2, 2027)."
+            "date, variable, value, and horizon (such as 1y or 5y-10y) or period (2026Q2, 2027). "
+            f"Say which of its columns they are, like {_EXAMPLE}."
+        )
+    if not table.find("variable"):
+        raise DataError(
+            f"{table.name} does not say what is forecast. Add a column 'variable', or give "
+            "`variable`: short_rate, policy_rate, inflation, or a yield's maturity such as 10y."
         )
     table = table.where(~np.isnan(table.numbers(value, thousands=False)))
     if table.cells.empty:
         raise DataError(f"{table.name} has no forecasts in its column '{value}'. Check the file.")
-    rows = _windows(table).assign(date=table.dates(), variable=_variables(table))
-    rows["series"] = rows["variable"] + " " + rows["series"]
+    rows = _windows(table).assign(date=table.dates()).join(_variables(table))
+    rows["series"] = rows.pop("subject") + " " + rows["series"]
     if column := table.find("series"):
         named = table.text(column).to_numpy()
         rows["series"] = np.where(named != "", named, rows["series"])
@@ -51,13 +87,30 @@ def forecast_rows(table: Table, units: str | None, compounding: str | None) -> p
     )
 
 
-def _variables(table: Table) -> np.ndarray:
+def _variables(table: Table) -> pd.DataFrame:
+    """Each row's variable, a yield's maturity, and the two in words."""
     written = table.text("variable").str.lower().str.replace(r"[-_\s]+", " ", regex=True)
-    matches = [written.str.fullmatch(pattern).to_numpy() for pattern in _VARIABLES.values()]
-    if not (known := np.any(matches, axis=0)).all():
-        with table.naming_cells("variable"):
-            raise CellError(known.argmin(), "is no known variable. Write short_rate or inflation.")
-    return np.select(matches, list(_VARIABLES), "")
+    if table.find("maturity"):
+        written = written.mask(written == "yield", table.text("maturity"))
+    codes, texts = pd.factorize(written)
+    found = []
+    for code, text in enumerate(texts):
+        known = next((name for name, words in _VARIABLES.items() if re.fullmatch(words, text)), "")
+        years = 0.0 if known else stated_years(text) or bare_number(text)
+        if years is None or years > 50 or not (known or _YIELD.fullmatch(text)):
+            with table.naming_cells("variable"):
+                raise CellError(
+                    int((codes == code).argmax()),
+                    "is no known variable. Write short_rate, policy_rate, inflation, or a "
+                    "yield's maturity such as 10y.",
+                )
+        known = known or ("short_rate" if years == 0.25 else "")
+        found.append((known or "yield", years, known or f"{maturity_label(years)} yield"))
+    return (
+        pd.DataFrame(found, columns=["variable", "maturity", "subject"])
+        .take(codes)
+        .reset_index(drop=True)
+    )
 
 
 def _windows(table: Table) -> pd.DataFrame:
@@ -67,11 +120,11 @@ def _windows(table: Table) -> pd.DataFrame:
     if table.find("start") and table.find("end"):
         column = table.column("end")
         _fill_horizons(windows, table, table.text("start") + " to " + table.text("end"), column)
-    for name in ("horizon", *_UNIT_COLUMNS, "period"):
+    for name in _WINDOW_COLUMNS:
         if (found := table.find(name)) and found != table.date_column:
             column, cells = found, table.text(found)
             calendar = matches(cells, f"{ANY_DATE}|{_YEAR_RANGE}")
-            if name == "period":  # a number without a unit is no horizon here
+            if "period" in name:  # a number without a unit is no horizon here
                 calendar |= matches(cells, "[^a-z]+")
             _fill_horizons(windows, table, cells.where(~calendar, ""), column)
             if calendar.any():
@@ -148,9 +201,13 @@ def _fill_periods(windows: pd.DataFrame, table: Table, given: np.ndarray, column
     ahead = (
         months.astype(int) // size - dates.to_numpy().astype("datetime64[M]").astype(int) // size
     )
+    if plain(column) == "periodend":
+        start = end = years_between(dates, last.days)
     kinds = {0: "day in month", 1: "month", 3: "quarter", 12: "year"}
     names = [
-        f"{kinds[months]} {n:+d}" + (f" to {n + more:+d}" if more else "")
+        "end of " * (plain(column) == "periodend")
+        + f"{kinds[months]} {n:+d}"
+        + (f" to {n + more:+d}" if more else "")
         for months, n, more in zip(length, ahead, last.days.year - first.days.year, strict=True)
     ]
     _fill(windows, given, start, end, np.array(names))

@@ -6,14 +6,12 @@ sees in an editor or a spreadsheet. Cells are stripped, and empty where there is
 
 import csv
 import io
-import os
 import re
 import struct
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
 import charset_normalizer
@@ -24,11 +22,16 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import python_calamine
 
+from riskpremia.data.parsing.files import (
+    File,
+    Located,
+    check_bytes,
+    located,
+    past_limit,
+    read_bytes,
+)
 from riskpremia.errors import DataError, OptionError
 
-File = str | os.PathLike[str]
-
-MAX_BYTES = 256 * 2**20
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 2_000
 
@@ -51,9 +54,9 @@ class Grid(NamedTuple):
     widths: pd.Series | None = None  # in a text file, the number of cells written in each row
 
 
-def read_grids(path: File, sheet: str | None = None) -> Iterator[Grid]:
+def read_grids(path: File | Located, sheet: str | None = None) -> Iterator[Grid]:
     """A file's grid, or those of a workbook's sheets, or only that of `sheet`."""
-    name, content = Path(path).name, read_bytes(path)
+    name, content = located(path).name, read_bytes(path)
     try:
         # Publishers' extensions mislead, so the first bytes decide.
         if content.startswith((_ZIP, _XLS)):
@@ -79,19 +82,6 @@ def read_grids(path: File, sheet: str | None = None) -> Iterator[Grid]:
             f"{name} is damaged, or is not CSV, TSV, Excel, Parquet or Stata ({str(error)[:80]}). "
             "Download it again, or save it as CSV UTF-8."
         ) from error
-
-
-def read_bytes(path: File) -> bytes:
-    """A file's content, if it is within the size limit."""
-    file = Path(path).expanduser()
-    try:
-        _check_size(file.name, size := file.stat().st_size)
-        with file.open("rb") as stream:
-            content = stream.read(size or MAX_BYTES + 1)  # a pipe has no size
-    except OSError as error:
-        raise DataError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    _check_size(file.name, size=len(content))
-    return content
 
 
 def frame_grid(frame: pd.DataFrame) -> pd.DataFrame:
@@ -134,15 +124,11 @@ def is_web_page(content: bytes) -> bool:
 
 
 def _check_size(name: str, size: int = 0, rows: int = 0, columns: int = 0) -> None:
-    if size > MAX_BYTES:
-        limit = f"{MAX_BYTES >> 20} MB, counted unpacked"
-    elif rows * columns > MAX_CELLS:
-        limit = f"{MAX_CELLS:,} cells, empty ones included"
-    elif columns > MAX_COLUMNS:
-        limit = f"{MAX_COLUMNS:,} columns"
-    else:
-        return
-    raise DataError(f"{name} is past the limit of {limit}. Keep only the rows and columns needed.")
+    check_bytes(name, size)
+    if rows * columns > MAX_CELLS:
+        raise past_limit(name, f"{MAX_CELLS:,} cells, empty ones included")
+    if columns > MAX_COLUMNS:
+        raise past_limit(name, f"{MAX_COLUMNS:,} columns")
 
 
 def _delimited(name: str, content: bytes) -> Grid:

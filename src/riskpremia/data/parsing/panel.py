@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array, Indices
+from riskpremia.data.choices import MARKET_NAMES
 from riskpremia.data.frequency import STEP, Frequency, infer_frequency
 from riskpremia.data.maturities import maturity_label
 from riskpremia.data.panel import Panel, calendar, usual_compounding
-from riskpremia.data.parsing.publishers import Meaning
+from riskpremia.data.parsing.publishers import MARKETS, Meaning
 from riskpremia.data.parsing.quotes import Quotes, Reading, find_quotes
 from riskpremia.data.parsing.table import Table, has_code, listing
 from riskpremia.data.source import Source
@@ -61,14 +62,15 @@ def quoted_panel(tables: list[Table], reading: Reading, source: Source) -> Panel
     meanings = panel.meanings
     quote = " and ".join(sorted({str(meaning.quote) for meaning in meanings}))
     publishers = sorted({meaning.publisher or "" for meaning in meanings})
+    markets = {MARKET_NAMES.get(MARKETS.get(publisher, ""), "") for publisher in publishers}
     understood = replace(
         source,
+        market=source.market or (markets.pop() if len(markets) == 1 else ""),
+        guesses=_guesses([found.meaning for found in quotes], reading) if source.files else (),
         name=", ".join(publishers) if all(publishers) else source.name,
         quote="Svensson parameters" if panel.from_parameters else quote,
         compounding=" and ".join(sorted({str(meaning.compounding) for meaning in meanings})),
     )
-    if not reading.quote and not any(found.meaning.quote for found in quotes) and source.files:
-        notes.append("The labels name no quote, so the yields were taken as zero-coupon (--quote).")
     return Panel(
         name,
         panel.dates,
@@ -79,6 +81,20 @@ def quoted_panel(tables: list[Table], reading: Reading, source: Source) -> Panel
         panel.place,
         understood.noting(*panel.notes, *notes),
         empty,
+    )
+
+
+def _guesses(meanings: list[Meaning], reading: Reading) -> tuple[str, ...]:
+    """The conventions that neither the user nor a label gave."""
+    unsaid = {} if reading.compounding else {m.quote for m in meanings if not m.compounding}
+    if not reading.quote and not any(meaning.quote for meaning in meanings):
+        taken = "continuously compounded " * bool(unsaid) + "zero-coupon yields"
+        return (f"The labels name no quote, so these were taken as {taken} (see --quote).",)
+    usual = " or ".join(sorted({usual_compounding(reading.quote or quote) for quote in unsaid}))
+    return (
+        (f"The compounding is not stated, and was taken as {usual} (--compounding).",)
+        if usual
+        else ()
     )
 
 

@@ -27,7 +27,19 @@ def _zero(publisher: str, compounding: str = "continuous") -> Meaning:
 
 
 _BOARD, _ECB, BUNDESBANK = "Federal Reserve Board", "European Central Bank", "Deutsche Bundesbank"
+_NEW_YORK, _ENGLAND = "Federal Reserve Bank of New York", "Bank of England"
+_JAPAN, _AUSTRALIA = "Ministry of Finance, Japan", "Reserve Bank of Australia"
 TREASURY_PAR = Meaning(quote="par", compounding="semiannual", publisher="US Treasury")
+MARKETS = {
+    _BOARD: "us",
+    "US Treasury": "us",
+    _NEW_YORK: "us",
+    _ECB: "ea",
+    BUNDESBANK: "de",
+    _ENGLAND: "uk",
+    _JAPAN: "jp",
+    _AUSTRALIA: "au",
+}
 _BILL = _zero(_BOARD, "discount")
 _ECB_TERM = r"(?=\d)(?:(?P<y>\d+)Y)?(?:(?P<m>\d+)M)?"
 
@@ -38,7 +50,7 @@ _CODES = {
     r"SVENY(?P<y>\d\d)": _zero(_BOARD),
     r"SVENPY(?P<y>\d\d)": replace(TREASURY_PAR, publisher=_BOARD),
     r"THREEFY(?P<y>\d\d)00\.B|THREEFY(?P<y2>\d\d?)": _zero(_BOARD),
-    r"ACMY(?P<y>\d\d)": _zero("Federal Reserve Bank of New York"),
+    r"ACMY(?P<y>\d\d)": _zero(_NEW_YORK),
     r"[DW]?GS(?P<m>\d)MO?|[DW]?GS(?P<y>\d\d?)(?:YR)?": TREASURY_PAR,
     r"RIFLGFC(?:M(?P<m>\d\d)|Y(?P<y>\d\d))_N\.\w+": TREASURY_PAR,
     r"[DW]TB(?P<m>[36])(?:MS)?|TB(?P<m2>[36])MS|[DW]?TB(?P<y>1)YR|[DW]?TB(?P<w>4)WK": _BILL,
@@ -56,7 +68,7 @@ _CODES = {
         quote="par", compounding="annual", publisher=BUNDESBANK
     ),
     r"BBK01\.WZ980(?P<k>[1-6])|BBK01\.WZ98(?P<h>0[7-9]|1\d|2[0-6])": _zero(BUNDESBANK, "annual"),
-    r"FZCY(?P<c>\d+)D": _zero("Reserve Bank of Australia"),
+    r"FZCY(?P<c>\d+)D": _zero(_AUSTRALIA),
     r"ZC(?P<c>\d{3,4})YR": _zero("Bank of Canada"),
     r"^(?P<p>BETA[ _]?[0-3]|TAU[ _]?[12]?|B[0-3]|T[12])$": Meaning(quote="zero"),
 }
@@ -91,13 +103,13 @@ def decode(label: str) -> Meaning | None:
 def uncoded_table(labels: list[str], title: str, dates: pd.Series) -> Meaning | None:
     """What a publisher's table holds, where its labels are plain maturities."""
     if re.search(r"(?i)UK nominal spot curve", title):
-        return _zero("Bank of England")
+        return _zero(_ENGLAND)
     if re.search(r"(?i)zero|spot", title):
         return None
     if re.search(r"(?i)jgbcm|国債金利情報|Interest Rate.*\(Unit : %\)", title) or (
         labels == _JAPAN_LABELS and dates.str.contains("/").all()
     ):
-        return replace(TREASURY_PAR, publisher="Ministry of Finance, Japan")
+        return replace(TREASURY_PAR, publisher=_JAPAN)
     return TREASURY_PAR if _is_treasury_table(labels, title, dates) else None
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from riskpremia.arrays import Array, Indices
 from riskpremia.data.choices import Compounding, MaturityUnit, Quote, Units, check_choice
+from riskpremia.data.dates import When, span
 from riskpremia.data.maturities import (
     LONGEST,
     bare_number,
@@ -48,6 +49,8 @@ class Reading:
     columns: Columns | None = None
     maturity_column: str | None = None
     value_column: str | None = None
+    start: When = None
+    end: When = None
 
     def __post_init__(self) -> None:
         check_choice("--units", self.units, Units)
@@ -99,6 +102,19 @@ def find_quotes(table: Table, reading: Reading) -> tuple[list[Quotes], list[str]
         return [], left_out
     days = table.dates().to_numpy().astype("datetime64[D]")
 
+    def numbers(column: str, meaning: Meaning) -> Array:
+        """A bad cell refuses nothing if its date or its maturity is not asked for."""
+        try:
+            return table.numbers(column, thousands=False)
+        except DataError:
+            first, last = span(reading.start, reading.end)
+            wanted = (table.dates() >= first) & (table.dates() <= last)
+            if meaning.years and reading.maturities and "par" not in (meaning.quote, reading.quote):
+                wanted &= meaning.years in reading.maturities
+            values = np.full(len(days), np.nan)
+            values[wanted] = table.where(wanted).numbers(column, thousands=False)
+            return values
+
     def quotes(meaning: Meaning, column: str, values: Array, rows: Indices) -> Quotes:
         empty = np.isnan(values[rows])
         kept = rows[~empty]
@@ -106,12 +122,10 @@ def find_quotes(table: Table, reading: Reading) -> tuple[list[Quotes], list[str]
 
     if key is None:
         every = np.arange(len(days))
-        found = [
-            quotes(m, c, table.numbers(c, thousands=False), every) for c, m in meanings.items()
-        ]
+        found = [quotes(m, c, numbers(c, m), every) for c, m in meanings.items()]
         return found, [c for c in left_out if table.where(every < 500).is_numeric(c)]
     column = _value_column(table, key, reading)
-    values = table.numbers(column, thousands=False)
+    values = numbers(column, Meaning())
     rows = table.text(key).groupby(table.text(key).array, sort=False).indices
     return [quotes(m, column, values, rows[label]) for label, m in meanings.items()], left_out
 
@@ -119,8 +133,7 @@ def find_quotes(table: Table, reading: Reading) -> tuple[list[Quotes], list[str]
 def curve_sheets(tables: list[Table], reading: Reading) -> list[Table]:
     """The sheets of a workbook that may hold its curve: not forwards, nor just the short end."""
     candidates = [table for table in tables if not _is_forward_curve(table)] or tables
-    whole = [table for table in candidates if "short end" not in _title(table).lower()]
-    candidates = whole or candidates
+    candidates = [table for table in candidates if not _is_short_end(table)] or candidates
 
     def has_yields(table: Table) -> bool:
         return bool(
@@ -130,6 +143,24 @@ def curve_sheets(tables: list[Table], reading: Reading) -> list[Table]:
         )
 
     return list(filter(has_yields, candidates)) or candidates
+
+
+def short_ends(tables: list[Table], reading: Reading) -> list[Table]:
+    """Of the Bank of England's sheet of months, those asked for that its half-years skip."""
+    months = {round(12 * years) for years in reading.maturities or () if years % 0.5}
+    found = []
+    for table in tables:
+        if months and _is_short_end(table) and not _is_forward_curve(table):
+            meanings = _meanings(table, _column_labels(table), None, reading)
+            names = [name for name, m in meanings.items() if round(12 * (m.years or 0)) in months]
+            others = [name for name in table.value_columns if name not in names]
+            blanked = table.cells.assign(**dict.fromkeys(others, ""))
+            found += [replace(table, cells=blanked)] * bool(names)
+    return found
+
+
+def _is_short_end(table: Table) -> bool:
+    return "short end" in _title(table).lower()
 
 
 def _title(table: Table) -> str:
@@ -204,7 +235,8 @@ def _meanings(
     table: Table, labels: dict[str, list[str]], key: str | None, reading: Reading
 ) -> dict[str, Meaning]:
     """What each label stands for; those that are no yield of the curve are absent."""
-    meanings, bare, asked = {}, {}, {}
+    meanings, bare = {}, {}
+    asked: dict[str, str | float | None] = {}
     if chosen := reading.chosen:
         for wanted, maturity in chosen.items():  # a ticker above a column names it too
             names = [n for n in labels if wanted.strip().casefold() in map(str.casefold, labels[n])]

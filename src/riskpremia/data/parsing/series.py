@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from riskpremia.data.choices import DateOrder
-from riskpremia.data.parsing.grid import File
+from riskpremia.data.parsing.files import File
 from riskpremia.data.parsing.table import Table, read_table
 from riskpremia.errors import DataError
 

@@ -15,7 +15,8 @@ from riskpremia.arrays import Array, Indices
 from riskpremia.data.choices import DateOrder, check_choice
 from riskpremia.data.dates import MONTHS, YEAR, Dates, parse_dates, parse_times
 from riskpremia.data.maturities import stated_years
-from riskpremia.data.parsing.grid import File, frame_grid, read_grids
+from riskpremia.data.parsing.files import File, Located, located
+from riskpremia.data.parsing.grid import frame_grid, read_grids
 from riskpremia.data.parsing.layout import find_dated_rows, matches, plain, stacked, with_date
 from riskpremia.data.parsing.numbers import NUMBER, decimal_mark, parse_numbers
 from riskpremia.errors import CellError, DataError, OptionError
@@ -183,14 +184,14 @@ class Table:
 
 
 def read_tables(
-    path: File,
+    path: File | Located,
     *,
     sheet: str | None = None,
     date_column: str | None = None,
     date_order: DateOrder | None = None,
 ) -> list[Table]:
     """The table of a file, or of each sheet that has dated rows. There is at least one."""
-    file, tables = Path(path).name, []
+    file, tables = located(path).name, []
     for grid in read_grids(path, sheet):
         rows = find_dated_rows(grid.cells, date_column)
         if not (rows or grid.sheet or date_column) and (day := _DAY.search(file)):
@@ -209,7 +210,7 @@ def read_tables(
 
 
 def read_table(
-    path: File,
+    path: File | Located,
     *,
     sheet: str | None = None,
     date_column: str | None = None,
@@ -220,11 +221,11 @@ def read_table(
     return only_table(tables, path)
 
 
-def only_table(tables: list[Table], path: File) -> Table:
+def only_table(tables: list[Table], path: File | Located) -> Table:
     """The single candidate among a workbook's sheets."""
     if len(tables) > 1:
         raise DataError(
-            f"{Path(path).name} has data on several sheets. "
+            f"{located(path).name} has data on several sheets. "
             f"Choose one with --sheet: {listing([table.sheet for table in tables])}."
         )
     return tables[0]

@@ -1,17 +1,30 @@
-"""Fetch a publisher's file into the cache, which only ever holds files that could be read."""
+"""Publishers' files: in a user's folder, or fetched into a cache that holds only readable ones."""
 
 import datetime
 import http.client
+import re
 import tempfile
 import time
 import urllib.error
 import urllib.request
 import warnings
+import zipfile
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
-from riskpremia.data.parsing.grid import MAX_BYTES
+from riskpremia.data.parsing.files import (
+    MAX_BYTES,
+    SUFFIXES,
+    File,
+    inputs_among,
+    list_files,
+    read_bytes,
+)
+from riskpremia.data.parsing.table import read_tables
 from riskpremia.errors import DataError, DownloadError
 from riskpremia.files import cache_folder, write_atomically
 
@@ -24,7 +37,75 @@ _FRED = "fredgraph.csv"
 _FAILURES = (OSError, http.client.HTTPException, DataError)
 
 
-def fetch(address: str, name: str, check: Callable[[Path], object]) -> Path:
+def check_numbers(download: Path) -> None:
+    """Refuse an answer that is no table of dated numbers, or archive of such tables."""
+    for file in list_files([download]):
+        tables = read_tables(file)
+        if not any(table.is_numeric(name) for table in tables for name in table.value_columns):
+            raise DataError("the answer holds no numbers")
+
+
+@dataclass(frozen=True)
+class Publication:
+    """The files that make up one set of data.
+
+    Attributes
+    ----------
+    addresses
+        Where each is downloaded from, by the name under which it is kept.
+    mark
+        A pattern in the name or the opening text, by which they are known in a user's folder.
+    latest
+        As `addresses`, for files of the last few days, which may fail without harm.
+    check
+        Raises a `DataError` for a download that is not what was asked for.
+    """
+
+    addresses: dict[str, str]
+    mark: str
+    latest: dict[str, str] = field(default_factory=dict)
+    check: Callable[[Path], object] = check_numbers
+
+    def files(self, data: File | None) -> list[Path]:
+        """Those in the folder `data`, or else the downloaded ones."""
+        if data is not None:
+            if found := self.among(data):
+                return found
+            name, address = next(iter(self.addresses.items()))
+            others = ", and its siblings likewise" * (len(self.addresses) > 1)
+            raise DataError(f"{data} has no {name}. Save it there from {address}{others}")
+        found = [fetch(address, name, self.check) for name, address in self.addresses.items()]
+        for name, address in self.latest.items():
+            try:
+                found.append(fetch(address, name, self.check))
+            except DownloadError:
+                warnings.warn(f"Could not download {name}, with the latest days.", stacklevel=2)
+        return found
+
+    def among(self, data: File) -> list[Path]:
+        """Those in a folder, and in its folders to two levels down."""
+        folder, mark = data_folder(data), re.compile(self.mark, re.IGNORECASE)
+        folders = [path for pattern in ("*/", "*/*/") for path in sorted(folder.glob(pattern))]
+        return [
+            file
+            for place in (folder, *filter(Path.is_dir, folders))
+            for file in inputs_among(place, filter(Path.is_file, place.iterdir()))
+            if file.suffix.lower() in (*SUFFIXES, ".zip")
+            and (mark.search(file.name) or mark.search(_opening(file)))
+        ]
+
+
+def data_folder(data: File) -> Path:
+    if not (folder := Path(data).expanduser()).is_dir():
+        raise DataError(f"{data} is not a folder. Give `data` the folder of publishers' files.")
+    return folder
+
+
+def download_notes(files: list[Path], data: File | None) -> tuple[str, ...]:
+    return () if data else (f"Downloaded on {min(map(_downloaded_on, files))}.",)
+
+
+def fetch(address: str, name: str, check: Callable[[Path], object] = check_numbers) -> Path:
     """The cached copy of `address`, renewed if it is more than six hours old.
 
     `check` raises a `DataError` for a file that is not what was asked for. If the download fails,
@@ -49,7 +130,7 @@ def fetch(address: str, name: str, check: Callable[[Path], object]) -> Path:
             ) from error
         warnings.warn(
             f"Could not download {name} ({cause}). "
-            f"Using the copy of {downloaded_on(cached)}, {age / 86400:.1f} days old.",
+            f"Using the copy of {_downloaded_on(cached)}, {age / 86400:.1f} days old.",
             stacklevel=2,
         )
         return cached
@@ -63,7 +144,22 @@ def fetch(address: str, name: str, check: Callable[[Path], object]) -> Path:
     return cached
 
 
-def downloaded_on(cached: Path) -> datetime.date:
+def _opening(file: Path) -> str:
+    """The first words of a text file or a workbook."""
+    opening = b""
+    with suppress(
+        DataError, zipfile.BadZipFile, zlib.error
+    ):  # other files are none of our business
+        if (opening := read_bytes(file, 4096)).startswith(b"PK"):
+            with zipfile.ZipFile(file) as book:
+                for part in {"xl/sharedStrings.xml", "xl/worksheets/sheet1.xml"} & {
+                    *book.namelist()
+                }:
+                    opening += book.open(part).read(8192)
+    return opening.decode("ascii", "ignore")
+
+
+def _downloaded_on(cached: Path) -> datetime.date:
     return datetime.date.fromtimestamp(cached.stat().st_mtime)
 
 

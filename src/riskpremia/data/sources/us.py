@@ -6,23 +6,25 @@ publishers' files under their own names, for machines without internet.
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from riskpremia.data.choices import MARKET_NAMES
 from riskpremia.data.conventions import to_continuous
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.data.maturities import in_years
 from riskpremia.data.panel import Panel
-from riskpremia.data.parsing.grid import File
-from riskpremia.data.parsing.table import Table, read_table, read_tables
+from riskpremia.data.parsing import spf
+from riskpremia.data.parsing.files import File
+from riskpremia.data.parsing.table import Table, read_table
 from riskpremia.data.screening import Screening
 from riskpremia.data.source import Source
-from riskpremia.data.sources import spf
-from riskpremia.data.sources.download import downloaded_on, fetch
+from riskpremia.data.sources.download import check_numbers, data_folder, download_notes, fetch
 from riskpremia.data.sources.recipes import recorded
 from riskpremia.data.surveys import Surveys
 from riskpremia.data.zeros import SVENSSON_PARAMETERS, svensson_yields
@@ -53,7 +55,7 @@ _FOLDERS = {  # where each kind of file name is published
     r"\w*Laubach_Williams_\w+\.xlsx": _NEW_YORK + "economists/williams/data/",
     r"USMPD\.xlsx": "https://www.frbsf.org/wp-content/uploads/",
 }
-_FRED = "https://fred.stlouisfed.org/graph/fredgraph.csv?id="
+FRED = "https://fred.stlouisfed.org/graph/fredgraph.csv?id="
 
 
 @recorded
@@ -162,9 +164,9 @@ def surveys(
     releases = path(spf.RELEASE_DATES, data)
     days = spf.read_release_dates(releases)
     rows = pd.concat([spf.spf_rows(_spf_table(file), days) for file in files])
-    source = spf.spf_source(file.name for file in (*files, releases))
+    source = replace(spf.SOURCE, files=tuple(file.name for file in (*files, releases)))
     screening = Screening(keep_outliers=keep_outliers)
-    surveys = Surveys.screened(rows, source.noting(*_ages(files, data)), screening)
+    surveys = Surveys.screened(rows, source.noting(*download_notes(files, data)), screening)
     return surveys.select(names)
 
 
@@ -179,21 +181,13 @@ def path(file_name: str, data: File | None = None) -> Path:
     A FRED series is its id followed by ".csv".
     """
     if data is None:
-        check = spf.read_release_dates if file_name == spf.RELEASE_DATES else _check_download
+        check = spf.read_release_dates if file_name == spf.RELEASE_DATES else check_numbers
         return fetch(_address(file_name), file_name, check)
-    folder = Path(data).expanduser()
-    if not folder.is_dir():
-        raise DataError(f"{data} is not a folder. Give --data the folder of publishers' files.")
+    folder = data_folder(data)
     for file in (folder / file_name, *folder.iterdir()):
         if file.name.lower() == file_name.lower() and file.is_file():
             return file
     raise DataError(f"{data} has no {file_name}. Save it there from {_address(file_name)}")
-
-
-def _check_download(file: Path) -> None:
-    tables = read_tables(file)
-    if not any(table.is_numeric(name) for table in tables for name in table.value_columns):
-        raise DataError("the answer holds no numbers")
 
 
 def _address(file_name: str) -> str:
@@ -201,7 +195,7 @@ def _address(file_name: str) -> str:
         if re.fullmatch(pattern, file_name):
             return folder + file_name
     if re.fullmatch(r"\w+\.csv", file_name, re.ASCII):
-        return _FRED + file_name.removesuffix(".csv")
+        return FRED + file_name.removesuffix(".csv")
     raise OptionError(f"'{file_name}' is no FRED series or official file. Check the name.")
 
 
@@ -233,14 +227,9 @@ def _spf_table(file: Path) -> Table:
 
 
 def _source(files: list[Path], data: File | None) -> Source:
-    names, notes = tuple(file.name for file in files), _ages(files, data)
+    names = tuple(file.name for file in files)
+    source = Source(_BOARD, names, notes=download_notes(files, data), market=MARKET_NAMES["us"])
     if len(files) == 1:
-        return Source(_BOARD, names, notes=notes)
+        return source
     compounding = "continuous; bills converted from discount basis"
-    return Source(
-        f"{_BOARD}, with bill rates from FRED", names, compounding=compounding, notes=notes
-    )
-
-
-def _ages(files: list[Path], data: File | None) -> tuple[str, ...]:
-    return () if data else (f"Downloaded on {min(map(downloaded_on, files))}.",)
+    return replace(source, name=f"{_BOARD}, with bill rates from FRED", compounding=compounding)

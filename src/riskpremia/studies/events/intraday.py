@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskpremia.data.dates import DateOrder, parse_times
 from riskpremia.data.maturities import bare_number, bare_years, stated_years
-from riskpremia.data.parsing.grid import File
+from riskpremia.data.parsing.files import File
 from riskpremia.data.parsing.table import Table, only_table, read_tables
 from riskpremia.studies.events.times import NEW_YORK, in_zone
 

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from riskpremia.data.dates import DateOrder, When, span
-from riskpremia.data.parsing.grid import File
+from riskpremia.data.parsing.files import File
 from riskpremia.data.parsing.table import Table, listing, only_table, read_tables
 from riskpremia.data.source import Source
 from riskpremia.errors import DataError, OptionError

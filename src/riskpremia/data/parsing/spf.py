@@ -1,7 +1,6 @@
 """The Philadelphia Fed's Survey of Professional Forecasters: what each column asks, and when."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -9,11 +8,17 @@ import pandas as pd
 from riskpremia.data.conventions import to_continuous
 from riskpremia.data.dates import parse_dates
 from riskpremia.data.frequency import years_between
-from riskpremia.data.parsing.grid import File, read_bytes
+from riskpremia.data.parsing.files import File, Located, read_bytes
 from riskpremia.data.parsing.table import Table
 from riskpremia.data.source import Source
 from riskpremia.errors import CellError, DataError
 
+SOURCE = Source(
+    "Survey of Professional Forecasters, Federal Reserve Bank of Philadelphia",
+    compounding="discount basis (bills), annual (inflation)",
+    notes=("A round with no listed release day is dated at the end of its middle month.",),
+    market="United States",
+)
 RELEASE_DATES = "spf-release-dates.txt"
 DEFAULT_SERIES = ("TBILL4", "TBILL6", "BILL10")
 
@@ -32,16 +37,7 @@ def is_spf(table: Table) -> bool:
     return bool(table.find("YEAR") and table.find("QUARTER") and table.find(*SERIES))
 
 
-def spf_source(files: Iterable[str]) -> Source:
-    return Source(
-        "Survey of Professional Forecasters, Federal Reserve Bank of Philadelphia",
-        tuple(files),
-        compounding="discount basis (bills), annual (inflation)",
-        notes=("A round with no listed release day is dated at the end of its middle month.",),
-    )
-
-
-def read_release_dates(path: File) -> pd.Series:
+def read_release_dates(path: File | Located) -> pd.Series:
     """The day on which each round was published, by quarter."""
     listed = _RELEASE.findall(read_bytes(path).decode(errors="replace"))
     rounds = pd.DataFrame(listed, columns=["year", "quarter", "day"], dtype="str")
