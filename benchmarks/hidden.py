@@ -7,8 +7,7 @@ import numpy as np
 import riskpremia as rp
 from benchmarks.harness import Case, Command, Finding
 from riskpremia.bonds.hidden.comparison import ExactTest, simulated_ratio
-from riskpremia.bonds.hidden.estimation import Problem
-from riskpremia.bonds.hidden.starts import cold_start
+from riskpremia.bonds.hidden.estimation import HiddenFactorForm
 from riskpremia.estimation.objective import Objective
 from riskpremia.estimation.optimizer import optimize
 from riskpremia.statespace.filtering import KalmanFilter
@@ -30,7 +29,7 @@ def statsmodels_start(problem, start):
 
     class Peer(MLEModel):
         def loglike(self, params, *args, **kwargs):
-            system = problem.likelihood.system(params)
+            system = problem.objective.system(params)
             if not np.isfinite(system.initial_covariance).all():
                 return -1e6
             self["transition"], self["state_intercept"] = system.transition, system.drift
@@ -39,7 +38,7 @@ def statsmodels_start(problem, start):
             self.ssm.initialize_known(system.initial_mean, system.initial_covariance)
             return self.ssm.loglike()
 
-    peer = Peer(problem.yields, k_states=MODEL.factors)
+    peer = Peer(problem.objective.observations.values.reshape(-1, 6), k_states=MODEL.factors)
     peer["selection"] = np.eye(MODEL.factors)
     options = {"method": "bfgs", "maxiter": 2000, "disp": False, "return_params": True}
     return peer.loglike(peer.fit(start, optim_complex_step=False, **options))
@@ -74,7 +73,9 @@ def dynamax_start(problem, start):
 
     class Filter(KalmanFilter):
         def gradient(self, system, observations):
-            value, gradient = dynamax_gradient()(system, problem.yields)
+            value, gradient = dynamax_gradient()(
+                system, problem.objective.observations.values.reshape(-1, 6)
+            )
             value = float(value) if np.isfinite(value) else -np.inf
             gradient = System(*map(np.array, gradient))
             for matrix in (gradient.shock_covariance, gradient.initial_covariance):
@@ -84,7 +85,7 @@ def dynamax_start(problem, start):
     class Peer(StationaryFilter, Filter):
         pass
 
-    return our_start(Objective(problem.space, problem.likelihood.observations, Peer()), start)
+    return our_start(Objective(problem.space, problem.objective.observations, Peer()), start)
 
 
 def default_against_truth(index, rng):
@@ -106,9 +107,9 @@ def default_against_truth(index, rng):
 
 
 def warm_against_cold(fit, index, rng):
-    problem = Problem.of(MODEL, fit.draw(rng).curve)
-    warm, cold = problem.search_from(fit.params.to_numpy()), problem.search()
-    return {"lead": warm.best.value - cold.best.value}
+    problem = HiddenFactorForm(MODEL, fit.simulate(rng).curve)
+    warm, cold = problem.estimate(start=fit.params.to_numpy()), problem.estimate()
+    return {"lead": np.subtract(*(problem.objective.loglikelihood(x.theta) for x in (warm, cold)))}
 
 
 def reached(runs, n):
@@ -152,7 +153,7 @@ def size_of_test():
 
 
 def default_on_hidden(null, index, rng):
-    curve = null.draw(rng).curve
+    curve = null.simulate(rng).curve
     fit = MODEL.fit(curve)
     lead = fit.loglikelihood - null.model.fix(null.params, curve).loglikelihood
     return {"lead": lead, "limit": fit.model.exactly_hidden}
@@ -167,9 +168,9 @@ def default_at_the_limit():
 def cases(folder):
     for months in (MONTHS, 10 * MONTHS):
         size, curve = f"{months:,} months", rp.samples.hidden(SEED, months=months).curve
-        problem = Problem.of(MODEL, curve)
-        start = cold_start(problem.space, problem.yields, 0, np.random.default_rng(0))
-        ours = partial(our_start, problem.likelihood, start)
+        problem = HiddenFactorForm(MODEL, curve)
+        start = problem.starts(0, np.random.default_rng(0))
+        ours = partial(our_start, problem.objective, start)
         for name, peer in (("statsmodels", statsmodels_start), ("dynamax", dynamax_start)):
             theirs = partial(peer, problem, start)
             yield Case(f"Hidden factor, one start, against {name}", size, ours, theirs, name, 0.01)

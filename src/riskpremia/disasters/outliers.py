@@ -32,7 +32,7 @@ def find_outliers(levels: pd.Series, per_year: int = 1) -> Iterator[Outlier]:
     values, growth = levels.to_numpy(), np.diff(np.log(levels.to_numpy()))
     moves = growth - np.median(growth) if len(growth) > 2 else growth
     sizes, window, judged = np.abs(moves), max(3, per_year), 0
-    for t in np.flatnonzero(sizes > _ODD):
+    for t in np.flatnonzero(sizes > _ODD).tolist():
         if t < judged:
             continue
         undone = t + 1 < len(moves) and _UNDONE < -moves[t + 1] / moves[t] < 1 / _UNDONE

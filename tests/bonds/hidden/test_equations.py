@@ -5,9 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import riskpremia as rp
-from riskpremia.bonds.hidden.estimation import Problem
-from riskpremia.bonds.hidden.parameters import system_of, unpack
-from riskpremia.bonds.hidden.starts import cold_start
+from riskpremia.bonds.hidden.estimation import HiddenFactorForm
+from riskpremia.bonds.hidden.parameters import system_of
 from tests.statespace.oracles import statsmodels_loglikelihood
 
 CURVE = rp.samples.hidden(months=120).curve
@@ -21,10 +20,10 @@ MODELS = st.builds(
 
 def somewhere(model, seed):
     """A problem, and a possible theta with no entry at zero."""
-    problem, rng = Problem.of(model, CURVE), np.random.default_rng(seed)
-    theta = cold_start(problem.space, problem.yields, 0, rng)
+    problem, rng = HiddenFactorForm(model, CURVE), np.random.default_rng(seed)
+    theta = problem.starts(0, rng)
     theta += 0.003 * rng.standard_normal(len(theta))
-    assume(problem.likelihood.loglikelihood(theta) > -np.inf)
+    assume(problem.objective.loglikelihood(theta) > -np.inf)
     return problem, theta
 
 
@@ -32,13 +31,13 @@ def somewhere(model, seed):
 def test_table_1_has_the_papers_restrictions_and_the_same_likelihood(model, seed):
     problem, theta = somewhere(model, seed)
     params, p = problem.space.decode(theta), model.factors - model.exactly_hidden
-    system = system_of(*unpack(params), CURVE.maturities)
+    system = system_of(*model.parameters.model(params), CURVE.maturities)
     # Orthonormal loadings on uncorrelated, ordered shocks make those shocks principal components.
     assert_allclose(
         system.loadings.T @ system.loadings, np.diag(np.arange(model.factors) < p), 0, 1e-8
     )
     assert (np.diff(np.diag(system.shock_covariance)[:p]) < 0).all()
-    value = problem.likelihood.loglikelihood(theta)
+    value = problem.objective.loglikelihood(theta)
     assert statsmodels_loglikelihood(system, CURVE.values) == pytest.approx(value, rel=1e-7)
     assert_allclose(problem.space.decode(problem.space.encode(params)), params, 1e-5, 1e-6)
     assert len(theta) == model.free_parameters
@@ -47,7 +46,7 @@ def test_table_1_has_the_papers_restrictions_and_the_same_likelihood(model, seed
 @given(MODELS, st.integers(0, 1000))
 def test_gradient_with_its_stationary_start_matches_differences(model, seed):
     problem, theta = somewhere(model, seed)
-    likelihood, moves = problem.likelihood, 1e-6 * np.eye(len(theta))
+    likelihood, moves = problem.objective, 1e-6 * np.eye(len(theta))
     slopes = [
         (likelihood.loglikelihood(theta + m) - likelihood.loglikelihood(theta - m)) / 2e-6
         for m in moves
@@ -62,7 +61,7 @@ def test_the_papers_model_has_29_free_parameters_among_44(fit):
 
 
 def test_explosive_factors_have_no_likelihood():
-    problem = Problem.of(rp.HiddenFactorModel(), CURVE)
-    theta = cold_start(problem.space, problem.yields, 0, np.random.default_rng(0))
-    theta[problem.space.first_price + 2] = 5
-    assert problem.likelihood.value_and_gradient(theta)[0] == -np.inf
+    problem = HiddenFactorForm(rp.HiddenFactorModel(), CURVE)
+    theta = problem.starts(0, np.random.default_rng(0))
+    theta[problem.space.slices["feedback"].start] = 5
+    assert problem.objective.value_and_gradient(theta)[0] == -np.inf

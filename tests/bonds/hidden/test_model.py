@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import riskpremia as rp
-from riskpremia.bonds.hidden.estimation import Problem
-from riskpremia.bonds.hidden.parameters import system_of, unpack
+from riskpremia.bonds.hidden.estimation import HiddenFactorForm
+from riskpremia.bonds.hidden.parameters import system_of
 from tests.statespace.oracles import statsmodels_loglikelihood
 
 MODEL = rp.HiddenFactorModel()
@@ -25,10 +25,11 @@ def test_warm_starts_from_merged_roots_reach_the_optimum_of_a_full_search(fit):
     roots = np.sort(np.linalg.eigvals(fit.dynamics.pricing_transition).real)
     assert np.diff(roots).min() < 1e-3
     for seed in range(30):
-        problem = Problem.of(MODEL, fit.simulate(seed).curve)
-        warm = problem.search_from(fit.params.to_numpy())
-        assert len(warm.runs) == 1
-        assert warm.best.value > problem.search().best.value - 0.05
+        form = HiddenFactorForm(MODEL, fit.simulate(seed).curve)
+        warm, cold = form.estimate(start=fit.params.to_numpy()), form.estimate()
+        assert len(warm.convergence.finished) == 1
+        values = [form.objective.loglikelihood(each.theta) for each in (warm, cold)]
+        assert values[0] > values[1] - 0.05
 
 
 def test_fit_recovers_the_parameters_and_the_hidden_component(sample, fit, truth):
@@ -89,7 +90,7 @@ def test_gaps_and_quarterly_dates_keep_their_place_in_time(sample):
     values[np.random.default_rng(0).random(values.shape) < 0.1] = np.nan
     quarterly = sample.curve.with_yields(values).resample("quarterly")
     table = quarterly.yields.resample("ME").mean().to_numpy()
-    system = system_of(*unpack(sample.params.to_numpy()), quarterly.maturities)
+    system = system_of(*MODEL.parameters.model(sample.params.to_numpy()), quarterly.maturities)
     fit = MODEL.fix(sample.params, quarterly)
     assert fit.loglikelihood == pytest.approx(statsmodels_loglikelihood(system, table), abs=1e-5)
     assert fit.risk_premium().notna().all(axis=None)

@@ -2,26 +2,22 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from riskpremia.bonds.hidden.factors import PAPER_LEVEL, FactorFit, bounded
 from riskpremia.bonds.hidden.population import HORIZONS, Population
-from riskpremia.bonds.hidden.uncertainty import PAPER_LEVEL, bounded, population_at
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.estimation.bands import percentile_band
-
-if TYPE_CHECKING:
-    from riskpremia.bonds.hidden.fit import HiddenFactorFit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HiddenFactorBootstrap(BondBootstrap):
     """Its `standard_errors` are Table 1's. Its tables are the fit's, with limits added."""
 
-    fit: "HiddenFactorFit"
+    fit: FactorFit
 
     def excess_return_bands(
         self,
@@ -30,7 +26,15 @@ class HiddenFactorBootstrap(BondBootstrap):
         *,
         level: float = PAPER_LEVEL,
     ) -> pd.DataFrame:
-        """Table 2 with its bounds."""
+        """Table 2 with its bounds.
+
+        Parameters
+        ----------
+        maturity, horizons
+            As for the fit's `excess_returns`.
+        level
+            The share of draws between the bounds.
+        """
         bond, horizons = self.fit.bond(maturity), list(horizons)
         own = self.fit.excess_returns(bond, horizons)
         return self._bounded(own, lambda draw: draw.excess_returns(bond, horizons), level)
@@ -38,14 +42,30 @@ class HiddenFactorBootstrap(BondBootstrap):
     def loadings(
         self, maturities: Iterable[float] | None = None, *, level: float = PAPER_LEVEL
     ) -> pd.DataFrame:
-        """Figure 1 with its bounds."""
+        """Figure 1 with its bounds.
+
+        Parameters
+        ----------
+        maturities
+            As for the fit's `loadings`.
+        level
+            The share of draws between the bounds.
+        """
         own = self.fit.loadings(maturities)
         return self._bounded(own, lambda draw: draw.loadings(own.index), level)
 
     def responses(
         self, maturity: float | None = None, years: float = 5, *, level: float = PAPER_LEVEL
     ) -> pd.DataFrame:
-        """The responses to the hidden component, with their bounds."""
+        """The responses to the hidden component, with their bounds.
+
+        Parameters
+        ----------
+        maturity, years
+            As for the fit's `responses`.
+        level
+            The share of draws between the bounds.
+        """
         bond = self.fit.bond(maturity)
         own = self.fit.responses(bond, years)
         return self._bounded(own, lambda draw: draw.responses(bond, years), level)
@@ -53,5 +73,5 @@ class HiddenFactorBootstrap(BondBootstrap):
     def _bounded(
         self, own: pd.DataFrame, measure: Callable[[Population], ArrayLike], level: float
     ) -> pd.DataFrame:
-        draws = [np.asarray(measure(population_at(self.fit, row))) for row in self.draws.values]
+        draws = [np.asarray(measure(self.fit.population_at(row))) for row in self.draws.values]
         return bounded(own, *percentile_band(draws, level))

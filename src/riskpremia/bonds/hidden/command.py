@@ -77,7 +77,7 @@ def hidden(
             raise OptionError("--sample runs on simulated data. Give it or --macro, not both.")
 
     import riskpremia as rp
-    from riskpremia.bonds.hidden.model import usual_maturities
+    from riskpremia.bonds.hidden.options import usual_maturities
     from riskpremia.bonds.hidden.population import holding_months
     from riskpremia.cli.outputs import delivery
 

@@ -3,33 +3,36 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from riskpremia.bonds.hidden.estimation import Problem
-from riskpremia.bonds.hidden.evidence import forecast_errors
-from riskpremia.bonds.hidden.population import HORIZONS, MONTH
-from riskpremia.errors import OptionError
+from riskpremia.bonds.dynamics import evaluate
+from riskpremia.bonds.hidden.estimation import HiddenFactorForm
+from riskpremia.bonds.hidden.evidence import by_month
+from riskpremia.bonds.hidden.factors import FactorFit
+from riskpremia.bonds.hidden.population import HORIZONS, MONTH, holding_months
 from riskpremia.estimation.replication import replicate
 from riskpremia.results import Summarized, Summary
 
-if TYPE_CHECKING:
-    from riskpremia.bonds.hidden.fit import HiddenFactorFit
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Summarized):
+class FactorComparison(Summarized):
     """Fits by their number of factors, on the same dates and maturities."""
 
-    fits: Mapping[int, "HiddenFactorFit"]
+    fits: Mapping[int, FactorFit]
 
     def excess_returns(
         self, maturity: float | None = None, horizons: Iterable[float] = HORIZONS
     ) -> pd.DataFrame:
-        """Table 2, by horizon and number of factors."""
+        """Table 2, by horizon and number of factors.
+
+        Parameters
+        ----------
+        maturity, horizons
+            As for a fit's `excess_returns`.
+        """
         horizons = list(horizons)
         tables = {n: fit.excess_returns(maturity, horizons) for n, fit in self.fits.items()}
         return pd.concat(tables, names=["factors"]).swaplevel().sort_index()
@@ -49,12 +52,16 @@ class Comparison(Summarized):
     ) -> pd.DataFrame:
         """RMSE of yield forecasts in basis points, by horizon and maturity, beside a random walk's.
 
-        It is over the dates that the models were estimated on or, if `out_of_sample`, over
-        forecasts made from `estimate_end` on.
+        Parameters
+        ----------
+        horizons
+            In years.
+        out_of_sample
+            Judge the forecasts made from `estimate_end` on, not those within the sample.
         """
         horizons, columns = list(horizons), {}
         for factors, fit in self.fits.items():
-            errors = forecast_errors(fit, horizons)
+            errors = _forecast_errors(fit, horizons)
             columns[f"{factors} factors"] = errors["model"]
         table = pd.DataFrame({**columns, "random walk": errors["random_walk"]})
         months, dates = (table.index.get_level_values(name) for name in ("months", "date"))
@@ -79,7 +86,7 @@ class ExactTest:
     samples, since a hidden factor's own shock is not identified. `simulated_p_value` checks it.
     """
 
-    restricted: "HiddenFactorFit"
+    restricted: FactorFit
     statistic: float
 
     @property
@@ -94,7 +101,13 @@ class ExactTest:
     def simulated_p_value(
         self, n: int = 199, *, seed: int = 0, jobs: int | None = None, scheduler: str | None = None
     ) -> float:
-        """The share of `n` samples from the restricted fit whose ratio is at least as large."""
+        """The share of samples from the restricted fit whose ratio is at least as large.
+
+        Parameters
+        ----------
+        n, seed, jobs, scheduler
+            As for a fit's `bootstrap`.
+        """
         task = partial(simulated_ratio, self.restricted)
         runs = replicate(task, n, seed=seed, jobs=jobs, scheduler=scheduler, label="Test")
         ratios = runs.stack("statistic")
@@ -108,36 +121,21 @@ class ExactTest:
         )
 
 
-def compare(fit: "HiddenFactorFit", factors: Iterable[int] | None, seed: int) -> Comparison:
-    if factors is None:
-        factors = range(3, min(6, len(fit.curve.maturities)))
-    hidden = dict.fromkeys(factors, 0) | {fit.model.factors: fit.model.exactly_hidden}
-    return Comparison({n: _variant(fit, n, hidden[n], seed) for n in sorted(hidden)})
+def _forecast_errors(fit: FactorFit, horizons: Iterable[float]) -> pd.DataFrame:
+    """Errors of the `model` and of a `random_walk`, in points, by horizon, date and maturity."""
+    yields, dynamics, errors = by_month(fit.curve.yields), fit.dynamics, {}
+    factors = by_month(fit.factors()).to_numpy()
+    for months in (holding_months(100, horizon) for horizon in horizons):
+        rows = [dynamics.ahead(row, months)[0][-1] for row in dynamics.yields(yields.columns)]
+        later = yields.shift(-months)
+        both = {"model": later - evaluate(np.array(rows), factors), "random_walk": later - yields}
+        errors[months] = pd.DataFrame({name: e.stack() for name, e in both.items()}).dropna()
+    return pd.concat(errors, names=["months"])
 
 
-def exact_test(fit: "HiddenFactorFit", count: int, seed: int) -> ExactTest:
-    if count < 1:
-        raise OptionError(f"Cannot test for {count} exactly hidden factors. Give 1 or more.")
-    restricted, free = _variant(fit, fit.model.factors, count, seed), fit.loglikelihood
-    if fit.model.exactly_hidden or not fit.convergence.converged:
-        sample = fit.curve.between(None, fit.estimate_end)
-        free = max(free, Problem.of(replace(fit.model, exactly_hidden=0), sample).highest(seed))
-    return ExactTest(restricted, max(0.0, 2 * (free - restricted.loglikelihood)))
-
-
-def simulated_ratio(
-    null: "HiddenFactorFit", index: int, rng: np.random.Generator
-) -> dict[str, float]:
+def simulated_ratio(null: FactorFit, index: int, rng: np.random.Generator) -> dict[str, float]:
     """The test's statistic on one sample drawn from `null`."""
-    sample = null.draw(rng).curve.between(None, null.estimate_end)
+    sample = null.simulate(rng).curve.between(None, null.estimate_end)
     models = null.model, replace(null.model, exactly_hidden=0)
-    restricted, free = (Problem.of(model, sample).highest(index) for model in models)
+    restricted, free = (HiddenFactorForm(model, sample).highest(index) for model in models)
     return {"statistic": max(0.0, 2 * (free - restricted))}
-
-
-def _variant(fit: "HiddenFactorFit", factors: int, hidden: int, seed: int) -> "HiddenFactorFit":
-    model = replace(fit.model, factors=factors, exactly_hidden=hidden)
-    if model == fit.model and fit.convergence.converged:
-        return fit
-    model = replace(model, maturities=tuple(fit.curve.maturities))
-    return model.fit(fit.curve, estimate_end=fit.estimate_end, seed=seed)

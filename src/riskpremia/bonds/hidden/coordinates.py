@@ -1,16 +1,19 @@
 """The space that the search moves in: a map from theta to systems, scaled by a sample of yields."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import block_diag
 
 from riskpremia.arrays import Array
 from riskpremia.bonds.dynamics import Dynamics
 from riskpremia.bonds.hidden import equations
-from riskpremia.bonds.hidden.parameters import pack, unpack
+from riskpremia.bonds.hidden.parameters import pack, paper_parameters
 from riskpremia.bonds.pricing import companion, per_month, summed_loadings
+from riskpremia.estimation.space import Block, ParameterSpace
 from riskpremia.estimation.transforms import sd_to_theta
 from riskpremia.statespace.system import System, blank_systems
 
@@ -20,14 +23,23 @@ def usual_speeds(count: int) -> Array:
     return np.append(0.05, np.geomspace(0.5, 0.45 * count, count - 1))
 
 
-def count_parameters(factors: int, priced: int) -> int:
-    """The length of theta."""
-    return 2 * priced + priced * (priced + 1) // 2 + 4 + (factors - priced) * (priced + 1)
+def block_sizes(factors: int, priced: int) -> dict[str, int]:
+    """The free parameters, in the order in which `equations.fill_systems` takes them."""
+    return {
+        "roots": priced,  # of the pricing dynamics if they must be real, or else their polynomial
+        "pricing_drift": 1,
+        "shocks": priced * (priced + 1) // 2,  # L, by rows
+        "drifts": 2,  # physical, of level and slope: they stand for their prices of risk
+        "feedback": priced,  # physical, of the level: it stands for its varying price
+        "hidden_feedback": (factors - priced) * priced,
+        "hidden_roots": factors - priced,
+        "error": 1,
+    }
 
 
 @dataclass(frozen=True, eq=False)
-class Coordinates:
-    """See `equations.fill_systems` for the fields, and its module for theta."""
+class Coordinates(ParameterSpace):
+    """The free parameters, which decode together to Table 1. See `equations.fill_systems`."""
 
     real: bool
     months: Array
@@ -55,10 +67,13 @@ class Coordinates:
         """The number of factors that move yields."""
         return len(self.scales)
 
-    @property
-    def first_price(self) -> int:
-        """The place in theta of the level's drift."""
-        return self.priced + 1 + self.priced * (self.priced + 1) // 2
+    @cached_property
+    def blocks(self) -> dict[str, Block]:
+        return {k: Block((), size=n) for k, n in block_sizes(self.factors, self.priced).items()}
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        return paper_parameters(self.factors).labels
 
     def __call__(self, thetas: Array) -> System:
         return self._filled(thetas)[0]
@@ -87,53 +102,47 @@ class Coordinates:
 
     def encode(self, params: Array) -> Array:
         """The inverse of `decode`. Where roots must be real, their imaginary parts are dropped."""
-        given, error_sd = unpack(params)
-        n, p, first = self.factors, self.priced, self.first_price
-        theta = self.with_speeds(12 * (1 - np.linalg.eigvals(given.pricing_transition[:p, :p])))
-        rows, B = given.yields(self.months / 12), self.loadings(theta)
+        n, p = self.factors, self.priced
+        given, error_sd = paper_parameters(n).model(params)
+        roots = self.roots(12 * (1 - np.linalg.eigvals(given.pricing_transition[:p, :p])))
+        rows, B = given.yields(self.months / 12), self.loadings(roots)
         turn = np.eye(n)
         turn[:p, :p] = B.T @ rows[:, 1 : p + 1]
         turn[p:, p:] *= np.sign(turn[0, 0]) / np.sqrt(given.shock_covariance[0, 0])
         shift = np.append(B.T @ (rows[:, 0] - self.center), np.zeros(n - p))
         d = given.rotated(shift, turn)
-        theta[p + 1 : first], directions = self._encode_volatility(d.shock_covariance[:p, :p])
+        shocks, directions = self._encode_volatility(d.shock_covariance[:p, :p])
         chain = block_diag(directions[:1], np.eye(n - p))  # the level, then each of h
         shift[p:] = np.linalg.solve(
             chain[:-1] @ (d.transition - np.eye(n))[:, p:], chain[:-1] @ d.drift
         )
         d = given.rotated(shift, turn)  # now the chain's last link alone has a constant
+        return self.join(
+            roots=roots,
+            pricing_drift=self.pricing_drift(roots, shocks, rows[:, 0]),
+            shocks=shocks,
+            drifts=[chain[-1] @ d.drift, directions[1] @ d.drift[:p]],
+            feedback=directions[0] @ (d.transition[:p, :p] - np.eye(p)) * self.spreads,
+            hidden_feedback=(d.transition[p:, :p] * self.spreads).ravel(),
+            hidden_roots=equations.root_angles(np.diag(d.transition)[p:]),
+            error=sd_to_theta(error_sd),
+        )
 
-        theta[p] = self.pricing_drift(theta, rows[:, 0])
-        theta[first : first + 2] = chain[-1] @ d.drift, directions[1] @ d.drift[:p]
-        rest = [directions[0] @ (d.transition[:p, :p] - np.eye(p)) * self.spreads]
-        for i in range(p, n):
-            rest += [
-                d.transition[i, :p] * self.spreads,
-                equations.root_angles(d.transition[i, [i]]),
-            ]
-        theta[first + 2 : -1] = np.concatenate(rest)
-        theta[-1] = sd_to_theta(np.array(error_sd))
-        return theta
-
-    def with_speeds(self, speeds: Array) -> Array:
-        """A theta that is zero but for these pricing speeds of mean reversion."""
-        theta, p = np.zeros(count_parameters(self.factors, self.priced)), self.priced
+    def roots(self, speeds: Array) -> Array:
+        """That block, for these pricing speeds of mean reversion."""
         if self.real:
-            theta[:p] = np.arcsinh(np.sort(speeds.real) / equations.SPEED)
-        else:
-            theta[:p] = np.arcsinh(np.poly(-speeds / equations.SPEED).real[:0:-1])
-        return theta
+            return np.arcsinh(np.sort(speeds.real) / equations.SPEED)
+        return np.arcsinh(np.array(np.poly(-speeds / equations.SPEED).real[:0:-1]))
 
-    def loadings(self, theta: Array) -> Array:
+    def loadings(self, roots: Array) -> Array:
         """Of the yields on the priced factors."""
-        coefficients = equations.polynomial(theta, self.priced, self.real)
+        coefficients = equations.polynomial(roots, self.real)
         return equations.cross_section(coefficients, self.months, self.basis)[1]
 
-    def pricing_drift(self, theta: Array, yields: Array) -> float:
+    def pricing_drift(self, roots: Array, shocks: Array, yields: Array) -> float:
         """The pricing drift with which the model comes closest to this one curve."""
-        pair = np.array([theta, theta])
-        pair[:, self.priced] = 0, 1
-        base, moved = self(pair).intercepts
+        pair = [self.join(roots=roots, pricing_drift=drift, shocks=shocks) for drift in (0, 1)]
+        base, moved = self(np.array(pair)).intercepts
         return float((yields - base) @ (moved - base) / ((moved - base) @ (moved - base)))
 
     def _encode_volatility(self, covariance: Array) -> tuple[Array, Array]:
@@ -153,5 +162,6 @@ class Coordinates:
 
     def _filled(self, thetas: Array) -> tuple[System, tuple[Array, Array, Array]]:
         batch = blank_systems(len(thetas), self.factors, len(self.months))
+        blocks = self.split(thetas).values()
         scaling = (self.center, self.basis, self.scales, self.spreads)
-        return batch, equations.fill_systems(thetas, self.real, self.months, *scaling, batch)
+        return batch, equations.fill_systems(*blocks, self.real, self.months, *scaling, batch)  # type: ignore[call-arg, arg-type]

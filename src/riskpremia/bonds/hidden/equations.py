@@ -12,14 +12,8 @@ News that reaches h alone shows in yields only a month later, where it looks lik
 Yields cannot tell the two apart, so h has no shock of its own.
 
 L is a lower triangle whose first two columns are then made orthogonal to all others. They are
-therefore the first two principal components, and no eigenvalue problem is solved. theta holds:
-
-    p            the pricing roots if they must be real, or else the pricing polynomial
-    1            the pricing drift
-    p (p+1) / 2  L, by rows
-    2            the physical drifts of level and slope, which stand for their prices of risk
-    p            the level's physical feedback, which stands for its varying price
-    the rest     those of h, see `add_hidden`; then the error of measurement
+therefore the first two principal components, and no eigenvalue problem is solved.
+`Coordinates` lists the blocks of free parameters.
 """
 
 import math
@@ -43,8 +37,9 @@ LARGEST_ROOT = 0.999  # of an exactly hidden factor
 
 
 @kernel
-def polynomial(theta: Array, p: int, real: bool) -> Array:
+def polynomial(theta: Array, real: bool) -> Array:
     """The pricing polynomial's lower coefficients, as `companion` takes them."""
+    p = len(theta)
     out = np.zeros(p + 1)
     out[0] = 1.0
     for i in range(p):
@@ -104,10 +99,9 @@ def volatility(theta: Array, scales: Array, L: Array, S: Array) -> None:
     """Fill L and S = L L', with NaN unless the level is the largest component.
 
     A small shock may vanish at the optimum, and the slope may be no larger than the next. Both
-    happen smoothly, as a diagonal entry of theta passes through zero.
+    happen smoothly, as a diagonal entry of theta, L by rows, passes through zero.
     """
-    p = len(L)
-    position = p + 1
+    p, position = len(L), 0
     for i in range(p):
         for j in range(i):
             L[i, j], L[j, i] = theta[position + j] * (scales[j] if j else L[0, 0]), 0.0
@@ -123,7 +117,7 @@ def volatility(theta: Array, scales: Array, L: Array, S: Array) -> None:
             for k in range(2, p):
                 S[i, j] += L[i, k] * L[j, k]
             others += S[i, j] ** 2
-    slope = math.sqrt(others) + (scales[1] * theta[p + 3]) ** 2  # above all later variances
+    slope = math.sqrt(others) + (scales[1] * theta[2]) ** 2  # above all later variances
     for i in range(p):
         L[i, 1] *= math.sqrt(slope / length)
     for i in range(p):
@@ -132,10 +126,12 @@ def volatility(theta: Array, scales: Array, L: Array, S: Array) -> None:
 
 
 @kernel
-def add_prices(theta: Array, L: Array, spreads: Array, T: Array, c: Array) -> None:
+def add_prices(
+    drifts: Array, feedback: Array, L: Array, spreads: Array, T: Array, c: Array
+) -> None:
     """Turn the pricing dynamics T and c into physical ones, by moves along v1 and v2 alone.
 
-    theta, from the physical drifts on, is in units of those shocks.
+    `drifts` and `feedback` are in units of those shocks.
     """
     p = len(L)
     for k in range(2):
@@ -143,13 +139,13 @@ def add_prices(theta: Array, L: Array, spreads: Array, T: Array, c: Array) -> No
         for i in range(p):
             length, held = length + L[i, k] ** 2, held + L[i, k] * c[i]
         for i in range(p):
-            c[i] += (theta[k] - held / length) * L[i, k]
+            c[i] += (drifts[k] - held / length) * L[i, k]
     for j in range(p):
         length, held = 0.0, -L[j, 0]
         for i in range(p):
             length, held = length + L[i, 0] ** 2, held + L[i, 0] * T[i, j]
         for i in range(p):
-            T[i, j] += (theta[2 + j] / spreads[j] - held / length) * L[i, 0]
+            T[i, j] += (feedback[j] / spreads[j] - held / length) * L[i, 0]
 
 
 def root_angles(roots: Array) -> Array:
@@ -158,10 +154,12 @@ def root_angles(roots: Array) -> Array:
 
 
 @kernel
-def add_hidden(theta: Array, drift: float, L: Array, spreads: Array, T: Array, c: Array) -> None:
+def add_hidden(
+    feedback: Array, angles: Array, drift: float, L: Array, spreads: Array, T: Array, c: Array
+) -> None:
     """Chain the exactly hidden factors: the first moves the level, and each other the one before.
 
-    theta holds, for each in turn, its feedback from g and an angle for its own root. That is a
+    Each has a row of `feedback` from g, and one of `angles` for its own root. That is a
     moving-average root of yields: above one it fits as its inverse does, so estimates pile up
     there, and below zero it would only fit a flicker. The level's `drift` moves to the chain's far
     end, since the level's own grows without limit as a root nears one.
@@ -172,17 +170,23 @@ def add_hidden(theta: Array, drift: float, L: Array, spreads: Array, T: Array, c
         T[i, p] = L[i, 0]
         c[i] -= drift * L[i, 0]
     for i in range(p, len(T)):
-        start = (i - p) * (p + 1)
         for j in range(p):
-            T[i, j] = theta[start + j] / spreads[j]
-        T[i, i] = LARGEST_ROOT * math.sin(theta[start + p]) ** 2
+            T[i, j] = feedback[(i - p) * p + j] / spreads[j]
+        T[i, i] = LARGEST_ROOT * math.sin(angles[i - p]) ** 2
         if i > p:
             T[i - 1, i] = 1.0
 
 
 @kernel
 def fill_systems(
-    thetas: Array,
+    roots: Array,
+    pricing_drift: Array,
+    shocks: Array,
+    drifts: Array,
+    feedback: Array,
+    hidden_feedback: Array,
+    hidden_roots: Array,
+    error: Array,
     real: bool,
     months: Array,
     center: Array,
@@ -193,23 +197,22 @@ def fill_systems(
 ) -> tuple[Array, Array, Array]:
     """Fill a blank batch, all but its initial state. Returns the last member's r, cq and Kq on g.
 
+    The first arguments are the blocks of `Coordinates`, with a row for each member.
     `center` holds the yields' means. `scales` and `spreads` are the usual sizes of each factor's
     shock and of its level, which bring theta to order one.
     """
     width, p = basis.shape
-    first_price = p + 1 + p * (p + 1) // 2
     L, S = np.empty((p, p)), np.empty((p, p))
     mu, offset, cq, rate = np.empty(p), np.empty(p), np.empty(p), np.empty(p + 1)
-    for b in range(len(thetas)):
-        theta = thetas[b]
+    for b in range(len(roots)):
         # Most members of a batch differ from the one before in one block of parameters alone.
-        if moved(thetas[:, 0:p], b):
-            sums, B, Kq = cross_section(polynomial(theta, p, real), months, basis)
-        if moved(thetas[:, p + 1 : first_price], b):
-            volatility(theta, scales, L, S)
-        if moved(thetas[:, 0:first_price], b):
+        if moved(roots, b):
+            sums, B, Kq = cross_section(polynomial(roots[b], real), months, basis)
+        if moved(shocks, b):
+            volatility(shocks[b], scales, L, S)
+        if moved(roots, b) | moved(shocks, b) | moved(pricing_drift, b):
             for i in range(p):
-                mu[i] = Kq[i, p] * theta[p]
+                mu[i] = Kq[i, p] * pricing_drift[b, 0]
             totals = summed_intercepts(sums, center[0], mu, S)
             A = per_month(totals.reshape(-1, 1), months)
             rate[0] = center[0]
@@ -226,7 +229,7 @@ def fill_systems(
                     A[m, 0] += B[m, i] * offset[i]
 
         T, c, Q = out.transition[b], out.drift[b], out.shock_covariance[b]
-        variance = error_sd(theta[-1]) ** 2
+        variance = error_sd(error[b, 0]) ** 2
         for m in range(width):
             out.intercepts[b, m], out.variances[b, m] = A[m, 0], variance
             for j in range(p):
@@ -235,7 +238,7 @@ def fill_systems(
             c[i] = cq[i]
             for j in range(p):
                 T[i, j], Q[i, j] = Kq[i, j], S[i, j]
-        add_prices(theta[first_price:], L, spreads, T, c)
+        add_prices(drifts[b], feedback[b], L, spreads, T, c)
         if len(T) > p:
-            add_hidden(theta[first_price + 2 + p :], theta[first_price], L, spreads, T, c)
+            add_hidden(hidden_feedback[b], hidden_roots[b], drifts[b, 0], L, spreads, T, c)
     return rate, cq, Kq

@@ -1,28 +1,25 @@
 """Maximum likelihood for the hidden factor model: from the data alone, or from a nearby fit."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import Any
 
 import numpy as np
 
 from riskpremia.arrays import Array, Indices
 from riskpremia.bonds.filling import filled
 from riskpremia.bonds.hidden.coordinates import Coordinates
+from riskpremia.bonds.hidden.options import HiddenFactorOptions
+from riskpremia.bonds.hidden.parameters import paper_parameters
 from riskpremia.bonds.hidden.starts import cold_start, warm_start
 from riskpremia.data.curve import Curve
-from riskpremia.estimation.covariance import robust_covariance
 from riskpremia.estimation.objective import Objective
-from riskpremia.estimation.optimizer import Search, multistart, optimize
-from riskpremia.estimation.transforms import jacobian
+from riskpremia.estimation.optimizer import optimize
+from riskpremia.estimation.workflow import Estimate, estimate
 from riskpremia.statespace.stationary import StationaryFilter
 from riskpremia.statespace.system import Observations
 
-if TYPE_CHECKING:
-    from riskpremia.bonds.hidden.model import HiddenFactorModel
-
 FEWEST_STARTS = 6
-ERROR_MEMORY = 12  # months over which errors may be correlated, for standard errors
 
 
 def months_of(curve: Curve) -> Indices:
@@ -34,44 +31,32 @@ def observations_of(curve: Curve) -> Observations:
     return Observations.from_table(curve.values, months_of(curve))
 
 
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """One model on one sample. `yields` are the sample's, with gaps filled for starting values."""
+class HiddenFactorForm:
+    """One model on one sample, in the form that the search takes."""
 
-    space: Coordinates
-    likelihood: Objective
-    yields: Array
+    def __init__(self, model: HiddenFactorOptions, sample: Curve) -> None:
+        yields, options = filled(sample), (model.factors, model.exactly_hidden)
+        self.space = Coordinates.of(yields, 12 * sample.maturities, *options, model.roots == "real")
+        self.objective = Objective(self.space, observations_of(sample), StationaryFilter())
+        self.starts = partial(cold_start, self.space, yields)
 
-    @classmethod
-    def of(cls, model: "HiddenFactorModel", sample: Curve) -> Self:
-        yields, real = filled(sample), model.roots == "real"
-        options = (model.factors, model.exactly_hidden, real)
-        space = Coordinates.of(yields, 12 * sample.maturities, *options)
-        return cls(space, Objective(space, observations_of(sample), StationaryFilter()), yields)
+    def estimate(
+        self,
+        seed: int = 0,
+        start: Array | None = None,
+        hold: Mapping[str, float] | None = None,
+        lags: int | None = None,
+    ) -> Estimate:
+        """From `start`, or from scattered starts if that fails, hides other factors, or is None."""
+        space, warm = self.space, None
+        if start is not None:
+            loadings = paper_parameters(space.factors).unpack(start)["delta1"]
+            warm = warm_start(space, start) if np.count_nonzero(loadings) == space.priced else None
+        options: dict[str, Any] = {"seed": seed, "warm": warm, "hold": hold, "lags": lags}
+        return estimate(space, self.objective, self.starts, fewest=FEWEST_STARTS, **options)
 
-    def search(self, seed: int = 0) -> Search:
-        """Run from scattered starts until the best optimum recurs."""
-        starts = partial(cold_start, self.space, self.yields)
-        return multistart(self.likelihood, starts, seed=seed, fewest=FEWEST_STARTS)
-
-    def search_from(self, params: Array) -> Search:
-        """Run from `params`, and from scattered starts only if that fails."""
-        starts = partial(cold_start, self.space, self.yields)
-        return multistart(self.likelihood, starts, warm=warm_start(self.space, params))
-
-    def highest(self, seed: int, starts: int = FEWEST_STARTS) -> float:
-        """The best log-likelihood of a few climbs, be it at an optimum or on an endless ridge."""
+    def highest(self, seed: int, runs: int = FEWEST_STARTS) -> float:
+        """The best value of a few runs, be it at an optimum or on an endless ridge."""
         rng = np.random.default_rng(seed)
-        thetas = (cold_start(self.space, self.yields, i, rng) for i in range(starts))
-        return max(optimize(self.likelihood, theta, budget=600).value for theta in thetas)
-
-    def covariance(self, theta: Array) -> Array:
-        """Of the parameters of Table 1; its rank is at most the number of free ones."""
-        slopes = jacobian(self.space.decode, theta)
-        return (
-            slopes
-            @ robust_covariance(
-                self.likelihood.information(theta), self.likelihood.scores(theta), ERROR_MEMORY
-            )
-            @ slopes.T
-        )
+        thetas = (self.starts(number, rng) for number in range(runs))
+        return max(optimize(self.objective, theta, budget=600).value for theta in thetas)

@@ -8,7 +8,8 @@ its second element, and lambda1 below its first row. Factors are numbered from 1
 """
 
 from collections.abc import Mapping
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,53 +18,67 @@ import pandas as pd
 from riskpremia.arrays import Array
 from riskpremia.bonds.dynamics import Dynamics
 from riskpremia.errors import OptionError
+from riskpremia.estimation.space import Block, ParameterSpace, matrix, vector
 from riskpremia.statespace.system import System
 
-Given: TypeAlias = pd.Series | Mapping[str, Any]  # keyed by `names`, or by the paper's symbols
+Given: TypeAlias = pd.Series | Mapping[str, Any]  # keyed by label, or by the paper's symbols
 
 
-@cache
-def names(factors: int) -> pd.Index:
-    numbers = range(1, factors + 1)
-    return pd.Index(
-        [
-            "short_rate_constant",
-            *(f"short_rate_loading[{i}]" for i in numbers),
-            *(f"pricing_transition[{i},{j}]" for i in numbers for j in numbers),
-            *(f"shock_sd[{i}]" for i in numbers),
-            "level_price",
-            "slope_price",
-            *(f"level_price_loading[{i}]" for i in numbers),
-            "yield_error_sd",
-        ]
-    )
+@dataclass(frozen=True)
+class PaperParameters(ParameterSpace):
+    """The labels of Table 1. They are not free, so the search moves in other `Coordinates`."""
 
+    factors: int
 
-def checked(given: Given, factors: int) -> pd.Series:
-    """Parameters in their usual order, if they are whole and give factors that do not explode."""
-    if not isinstance(given, pd.Series) and "yield_error_sd" not in given:
-        given = from_symbols(given, factors)
-    params = pd.Series(given, dtype=float, name="estimate")
-    if odd := sorted(set(names(factors)) ^ set(map(str, params.index))):
-        raise OptionError(
-            f"For {factors} factors, these parameters are missing or unknown: {', '.join(odd)}. "
-            "Label them as a fit's `params` are, and check `factors`."
+    @cached_property
+    def blocks(self) -> dict[str, Block]:
+        numbers = range(1, self.factors + 1)
+        return {
+            "delta0": Block(("short_rate_constant",)),
+            "delta1": Block(vector("short_rate_loading", numbers)),
+            "Kq": Block(matrix("pricing_transition", numbers, numbers)),
+            "shock_sds": Block(vector("shock_sd", numbers)),
+            "lambda0": Block(("level_price", "slope_price")),
+            "lambda1": Block(vector("level_price_loading", numbers)),
+            "error_sd": Block(("yield_error_sd",)),
+        }
+
+    def checked(self, given: Given) -> pd.Series:
+        """Parameters in their usual order, if they are whole and give stationary factors."""
+        if not isinstance(given, pd.Series) and "yield_error_sd" not in given:
+            given = self.labelled(from_symbols(given, self.factors))
+        params = super().checked(given)
+        parts = self.unpack(params.to_numpy())
+        if parts["shock_sds"].min() < 0 or not parts["error_sd"] > 0:
+            raise OptionError("Give no negative shock_sd, and a positive yield_error_sd.")
+        if np.abs(np.linalg.eigvals(self.model(params.to_numpy())[0].transition)).max() >= 1:
+            raise OptionError(
+                "These parameters let the factors explode. Give a pricing_transition and a "
+                "level_price_loading that together have no root on or outside the unit circle."
+            )
+        return params
+
+    def model(self, params: Array) -> tuple[Dynamics, float]:
+        """The dynamics, and the standard deviation of a yield's error."""
+        n, parts = self.factors, self.unpack(np.array(params))
+        pricing = parts["Kq"].reshape(n, n)
+        dynamics = Dynamics(
+            delta0=parts["delta0"].item(),
+            delta1=parts["delta1"],
+            drift=np.append(parts["lambda0"], np.zeros(n - 2)),
+            transition=pricing + np.outer(np.eye(n)[0], parts["lambda1"]),
+            pricing_drift=np.zeros(n),
+            pricing_transition=pricing,
+            shock_covariance=np.diag(parts["shock_sds"] ** 2),
         )
-    params = params[names(factors)]
-    if not np.isfinite(params).all() or params.filter(like="_sd").min() < 0 or not params.iloc[-1]:
-        raise OptionError(
-            "Parameters must be finite, with no negative shock_sd and a positive yield_error_sd."
-        )
-    if np.abs(np.linalg.eigvals(unpack(params.to_numpy())[0].transition)).max() >= 1:
-        raise OptionError(
-            "These parameters let the factors explode. Give a pricing_transition and a "
-            "level_price_loading that together have no root on or outside the unit circle."
-        )
-    return params
+        return dynamics, parts["error_sd"].item()
 
 
-def from_symbols(given: Mapping[str, Any], n: int) -> pd.Series:
-    """Label the parameters of n factors that are keyed by the paper's symbols."""
+paper_parameters = cache(PaperParameters)
+
+
+def from_symbols(given: Mapping[str, Any], n: int) -> Array:
+    """The parameters of n factors in their usual order, from a mapping by the paper's symbols."""
     shapes = {
         "delta0": (),
         "delta1": (n,),
@@ -85,25 +100,7 @@ def from_symbols(given: Mapping[str, Any], n: int) -> pd.Series:
             "zero after its second element, and shock_variances of zero or more."
         )
     parts |= {"lambda0": parts["lambda0"][:2], "shock_variances": parts["shock_variances"] ** 0.5}
-    return pd.Series(np.concatenate(list(parts.values())), names(n))
-
-
-def unpack(params: Array) -> tuple[Dynamics, float]:
-    """The dynamics, and the standard deviation of a yield's error."""
-    n = int(np.sqrt(len(params))) - 1  # there are n² + 3 n + 4
-    cuts = np.cumsum([1, n, n * n, n, 2, n])
-    delta0, delta1, pricing, sds, constant, varying, error = np.split(np.array(params), cuts)
-    pricing, level = pricing.reshape(n, n), np.eye(n)[0]
-    dynamics = Dynamics(
-        delta0=float(delta0[0]),
-        delta1=delta1,
-        drift=np.append(constant, np.zeros(n - 2)),
-        transition=pricing + np.outer(level, varying),
-        pricing_drift=np.zeros(n),
-        pricing_transition=pricing,
-        shock_covariance=np.diag(sds**2),
-    )
-    return dynamics, float(error[0])
+    return np.concatenate(list(parts.values()))
 
 
 def pack(dynamics: Dynamics, error_sd: float, loadings: Array) -> Array:

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from riskpremia.bonds.hidden.model import HiddenFactorModel
-from riskpremia.bonds.hidden.parameters import names
+from riskpremia.bonds.hidden.parameters import paper_parameters
 from riskpremia.bonds.hidden.premium import HiddenFactorSample
 
-# This project's estimates on US yields from 1964 to 2007, in the order of `names`.
+# This project's estimates on US yields from 1964 to 2007, in the order of Table 1.
 # fmt: off
 PARAMS = pd.Series(
     [
@@ -30,11 +30,19 @@ PARAMS = pd.Series(
         -2.112886497938295, 8.374979627231435,
         0.058990148090125163,
     ],
-    names(5),
+    paper_parameters(5).labels,
 )
 # fmt: on
 
 
 def sample(seed: int = 0, *, months: int = 528) -> HiddenFactorSample:
-    """Month-end yields from January 1964, drawn from known parameters, with the true factors."""
+    """Month-end yields from January 1964, drawn from known parameters, with the true factors.
+
+    Parameters
+    ----------
+    seed
+        Each gives another draw.
+    months
+        The length of the sample.
+    """
     return HiddenFactorModel().simulate(PARAMS, months, seed=seed)

@@ -1,5 +1,7 @@
 """Starting values for the hidden factor model, from the data alone."""
 
+from functools import partial
+
 import numpy as np
 
 from riskpremia.arrays import Array
@@ -13,27 +15,27 @@ HIDDEN_ROOTS = (0.9, 0.995, 0.5, 0.97, 0.05, 0.75)  # taken in turn: each may ha
 
 def cold_start(space: Coordinates, yields: Array, number: int, rng: np.random.Generator) -> Array:
     """Start 0 takes usual roots, and later ones scatter them; the rest is fitted to the yields."""
-    p, n, first = space.priced, space.factors, space.first_price
-    scatter = float(number > 0)
+    p, width, scatter = space.priced, len(space.months), float(number > 0)
     speeds = usual_speeds(p) * np.exp(0.5 * scatter * rng.standard_normal(p))
-    theta = space.with_speeds(speeds)
-    B, width = space.loadings(theta), len(space.months)
-    deviations = yields - space.center
+    roots, deviations = space.roots(speeds), yields - space.center
+    B = space.loadings(roots)
     noise = ((deviations - deviations @ B @ B.T) ** 2).mean() * width / (width - p)
-    theta[-1] = sd_to_theta(np.sqrt(noise).clip(2e-4))
     shares = np.sqrt((1 - 2 * noise / space.scales**2).clip(0.05))
     level_sd, shares[0] = shares[0] * space.scales[0], np.log(shares[0])
     shares[1] *= np.sqrt(1 - (space.scales[2:3] ** 2).sum() / space.scales[1] ** 2)
-    theta[p + 1 : first] = np.diag(shares)[np.tril_indices(p)]
-    theta[p] = space.pricing_drift(theta, space.center)
+    shocks = np.diag(shares)[np.tril_indices(p)]
+    drift = space.pricing_drift(roots, shocks, space.center)
+    priced = partial(space.join, roots=roots, pricing_drift=drift, shocks=shocks)
 
-    transition = space.dynamics(theta)[0].pricing_transition[:p, :p]
+    transition = space.dynamics(priced())[0].pricing_transition[:p, :p]
     wanted = np.maximum(speeds, 0.2) * np.exp(0.5 * scatter * rng.standard_normal(p))
     feedback = _feedback(12 * (transition - np.eye(p)), wanted) / 12
-    theta[first + 2 : first + 2 + p] = feedback * space.spreads / level_sd
-    roots = np.take(HIDDEN_ROOTS, number + np.arange(n - p), mode="wrap")
-    theta[first + 2 + 2 * p : -1 : p + 1] = root_angles(roots)
-    return theta
+    hidden = np.take(HIDDEN_ROOTS, number + np.arange(space.factors - p), mode="wrap")
+    return priced(
+        feedback=feedback * space.spreads / level_sd,
+        hidden_roots=root_angles(hidden),
+        error=sd_to_theta(np.sqrt(noise).clip(2e-4)),
+    )
 
 
 def warm_start(space: Coordinates, params: Array) -> Array:
@@ -41,15 +43,15 @@ def warm_start(space: Coordinates, params: Array) -> Array:
 
     Merged real roots, and the like, have no gradient that would part them.
     """
-    theta, p = space.encode(params), space.priced
-    trial = theta.copy()
+    theta = space.encode(params)
+    parts, diagonal = space.split(theta), np.cumsum(range(2, space.priced + 1))
     if space.real:
-        parted = np.append(0, np.maximum(np.diff(theta[:p]), GAP).cumsum())
-        trial[:p] = parted + (theta[:p] - parted).mean()
-    diagonal = p + np.cumsum(range(1, p + 1))[1:]
-    trial[diagonal] = np.copysign(np.abs(theta[diagonal]).clip(GAP / 2), theta[diagonal])
-    angles = slice(space.first_price + 2 + 2 * p, -1, p + 1)
-    trial[angles] = theta[angles].clip(GAP / 2, (np.pi - GAP) / 2)
+        parted = np.append(0, np.maximum(np.diff(parts["roots"]), GAP).cumsum())
+        parts["roots"] = parted + (parts["roots"] - parted).mean()
+    own = parts["shocks"][diagonal]
+    parts["shocks"][diagonal] = np.copysign(np.abs(own).clip(GAP / 2), own)
+    parts["hidden_roots"] = parts["hidden_roots"].clip(GAP / 2, (np.pi - GAP) / 2)
+    trial = space.join(**parts)
     transition = space.dynamics(trial)[0].transition
     usable = np.isfinite(transition).all() and np.abs(np.linalg.eigvals(transition)).max() < 1
     return trial if usable else theta

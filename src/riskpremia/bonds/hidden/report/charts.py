@@ -14,7 +14,15 @@ _POINTS = "Points a month"
 
 
 def risk_premium_factor(fit: HiddenFactorFit, *, truth: HiddenFactorSample | None = None) -> Chart:
-    """The filtered risk premium factor, beside what each date's yields alone say of it."""
+    """The filtered risk premium factor, beside what each date's yields alone say of it.
+
+    Parameters
+    ----------
+    fit
+        A fitted `HiddenFactorModel`.
+    truth
+        The sample that simulated data came from, to draw beside the estimate.
+    """
     parts = fit.risk_premium()
     table = pd.DataFrame(
         {"Filtered": parts["risk_premium_factor"], "From yields alone": parts["spanned_component"]}
@@ -35,7 +43,17 @@ def risk_premium_factor(fit: HiddenFactorFit, *, truth: HiddenFactorSample | Non
 def hidden_component(
     fit: HiddenFactorFit, *, smoothed: bool = False, truth: HiddenFactorSample | None = None
 ) -> Chart:
-    """The part of the risk premium factor that a date's yields do not show, with its 90% band."""
+    """The part of the risk premium factor that a date's yields do not show, with its 90% band.
+
+    Parameters
+    ----------
+    fit
+        A fitted `HiddenFactorModel`.
+    smoothed
+        Use all the data on each date, not only those up to it.
+    truth
+        The sample that simulated data came from, to draw beside the estimate.
+    """
     label, data = ("Smoothed", "all the data") if smoothed else ("Filtered", "the data up to it")
     table = _alone(fit.risk_premium_bands(smoothed=smoothed), "hidden_component", label)
     if truth is not None:
@@ -58,7 +76,19 @@ def hidden_responses(
     bootstrap: HiddenFactorBootstrap | None = None,
     truth: HiddenFactorSample | None = None,
 ) -> Chart:
-    """What a hidden component of one standard deviation adds to expected rates and returns."""
+    """What a hidden component of one standard deviation adds to expected rates and returns.
+
+    Parameters
+    ----------
+    fit
+        A fitted `HiddenFactorModel`.
+    maturity
+        Of the bond, in years.
+    bootstrap
+        The fit's own, for Monte Carlo bounds.
+    truth
+        The sample that simulated data came from, to draw beside the estimate.
+    """
     bond, longest = fit.bond(maturity), fit.curve.maturities[-1]
     titles = {
         "short_rate": "Short rate",
@@ -86,7 +116,15 @@ def hidden_responses(
 def factor_loadings(
     fit: HiddenFactorFit, *, bootstrap: HiddenFactorBootstrap | None = None
 ) -> Chart:
-    """The paper's Figure 1: each shock's effect on yields, in the model and in regressions."""
+    """The paper's Figure 1: each shock's effect on yields, in the model and in regressions.
+
+    Parameters
+    ----------
+    fit
+        A fitted `HiddenFactorModel`.
+    bootstrap
+        The fit's own, for Monte Carlo bounds.
+    """
     years = np.linspace(fit.curve.maturities[0], fit.curve.maturities[-1], 60)
     loadings, sample = (bootstrap or fit).loadings(years), fit.sample_loadings()
     panels = [
@@ -110,7 +148,15 @@ def factor_loadings(
 
 
 def sharpe_ratios(fit: HiddenFactorFit, maturity: float | None = None) -> Chart:
-    """Monthly conditional Sharpe ratios: a bond's, and the highest of any bond portfolio."""
+    """Monthly conditional Sharpe ratios: a bond's, and the highest of any bond portfolio.
+
+    Parameters
+    ----------
+    fit
+        A fitted `HiddenFactorModel`.
+    maturity
+        Of the bond, in years.
+    """
     labels = {"bond": f"{rate_name(fit.bond(maturity))} bond", "maximum": "Best portfolio"}
     return lines(
         fit.sharpe_ratios(maturity).rename(columns=labels),

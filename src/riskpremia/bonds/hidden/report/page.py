@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from riskpremia.bonds.hidden.bootstrap import HiddenFactorBootstrap
-from riskpremia.bonds.hidden.comparison import Comparison, ExactTest
+from riskpremia.bonds.hidden.comparison import ExactTest, FactorComparison
 from riskpremia.bonds.hidden.fit import HiddenFactorFit
 from riskpremia.bonds.hidden.premium import HiddenFactorSample
 from riskpremia.bonds.hidden.report import charts, tables
@@ -31,7 +31,7 @@ def report(
     *,
     maturity: float | None = None,
     bootstrap: HiddenFactorBootstrap | None = None,
-    comparison: Comparison | None = None,
+    comparison: FactorComparison | None = None,
     exact: ExactTest | None = None,
     macro: pd.DataFrame | None = None,
     surveys: Surveys | None = None,
@@ -51,7 +51,7 @@ def report(
         The sample that simulated data came from, to show beside the estimates.
     """
     bond, years = fit.bond(maturity), fit.headline_maturity
-    comparison = comparison or Comparison({fit.model.factors: fit})
+    comparison = comparison or FactorComparison({fit.model.factors: fit})
     returns = (bootstrap or fit).excess_return_bands(bond)
     regressions = {"returns": fit.return_regressions(bond, controls=macro)}
     if surveys is not None:
@@ -167,7 +167,7 @@ def _figures(
 
 
 def _cautions(
-    fit: HiddenFactorFit, comparison: Comparison, bootstrap: HiddenFactorBootstrap | None
+    fit: HiddenFactorFit, comparison: FactorComparison, bootstrap: HiddenFactorBootstrap | None
 ) -> list[str]:
     notes, moments = lagging(fit.curve, None), fit.yield_moments()
     error = min(other.population.error_sd for other in comparison.fits.values())
@@ -197,10 +197,10 @@ def _cautions(
     if (sharpe := fit.sharpe_ratios()["maximum"].mean()) > IMPLAUSIBLE_SHARPE:
         notes.append(
             f"The best Sharpe ratio averages {sharpe:.1f} a month, which suggests overfitting. "
-            "Use a longer sample, or lower --factors."
+            "Use a longer sample, or lower `factors`."
         )
     if len(fit.convergence.finished) > 1 >= fit.convergence.agreed:
-        notes.append(f"Only {fit.convergence}, so a better one may exist. Try another --seed.")
+        notes.append(f"Only {fit.convergence}, so a better one may exist. Try another `seed`.")
     if bootstrap is not None and bootstrap.failures:
         notes.append(bootstrap.note)
     return notes
@@ -259,7 +259,7 @@ def _summary(
     fit: HiddenFactorFit,
     bond: float,
     bootstrap: HiddenFactorBootstrap | None,
-    comparison: Comparison,
+    comparison: FactorComparison,
     exact: ExactTest | None,
     truth: HiddenFactorSample | None,
 ) -> dict[str, Any]:

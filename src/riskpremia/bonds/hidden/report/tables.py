@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from riskpremia.bonds.hidden.bootstrap import HiddenFactorBootstrap
-from riskpremia.bonds.hidden.comparison import Comparison
+from riskpremia.bonds.hidden.comparison import FactorComparison
 from riskpremia.bonds.hidden.fit import HiddenFactorFit
 from riskpremia.bonds.hidden.premium import HiddenFactorSample
 from riskpremia.bonds.maturity import rate_name
@@ -34,7 +34,7 @@ def excess_returns(
     fit: HiddenFactorFit,
     bond: float,
     bands: pd.DataFrame,
-    comparison: Comparison,
+    comparison: FactorComparison,
     truth: HiddenFactorSample | None,
 ) -> list[Table]:
     """The paper's Table 2, a table for each horizon."""
@@ -99,7 +99,7 @@ def yield_moments(fit: HiddenFactorFit) -> Table:
     return Table("Moments of yields", table, 2, "Percent a year. Changes are over a month.")
 
 
-def factor_counts(comparison: Comparison) -> list[Table]:
+def factor_counts(comparison: FactorComparison) -> list[Table]:
     """Likelihoods, and forecast errors within the sample and, if there are any, after it."""
     labels = {"loglikelihood": "Log-likelihood", "parameters": "Parameters"}
     likelihoods = comparison.likelihoods.rename(columns=labels | {"error_bp": "Error, bp"})
