@@ -100,7 +100,23 @@ def test_dates_that_jump_and_jump_back_are_left_out_whole(slip, rows):
     assert_same(curve, frame.drop(frame.index[rows]))
 
 
-@pytest.mark.parametrize("slip", ["zeros", "tenth", "garbage"])
+@pytest.mark.parametrize("row", [0, 20, 39])
+@pytest.mark.parametrize("lost", [0, 1, 2, None])
+def test_a_shifted_row_or_one_of_zeros_is_left_out_wherever_it_is(row, lost):
+    frame = yields(44, level=-0.3).rolling(5).mean()[4:]
+    frame.iloc[row] = 0 if lost is None else [*np.delete(frame.iloc[row], lost), np.nan]
+    assert named(rp.Curve(frame)) == [(*days(frame, [row]), None)]
+
+
+def test_a_row_may_lack_its_last_yield_and_bills_may_yield_nothing():
+    frame = yields()
+    frame.iloc[[0, 20, 39], -1] = np.nan
+    assert_same(rp.Curve(frame), frame)
+    bills = pd.DataFrame({"1m": [0.01, 0, 0.02], "3m": [0.02, 0, 0.03]}, frame.index[:3])
+    assert len(rp.Curve(bills, units="percent")) == 3
+
+
+@pytest.mark.parametrize("slip", ["tenth", "garbage"])
 @pytest.mark.parametrize(("rows", "row"), [(slice(1), 2), (slice(39, 40), 41), (slice(37, 40), 39)])
 def test_a_wrong_first_or_last_row_is_refused(tmp_path, slip, rows, row):
     frame = yields(freq="B")

@@ -62,7 +62,8 @@ def bare_years(numbers: Sequence[float], unit: str | None, where: str) -> list[f
             f"{where}: the maturities {shown} could be months or years. "
             "Give --maturity-unit months or years, or write them like 3m and 10y."
         )
-    return [_years(str(number), unit) for number in numbers]
+    per = _years_per(unit)
+    return [snapped(number * per) for number in numbers]
 
 
 def parse_maturities(maturities: str | Iterable[str | float]) -> tuple[float, ...]:
@@ -85,8 +86,11 @@ def in_years(maturities: Iterable[str | float]) -> list[float]:
 
 
 def _years(number: str, unit: str) -> float:
-    per = next(per for pattern, per in _YEARS_PER.items() if re.fullmatch(pattern, unit))
-    return snapped(float(number.replace(",", ".")) * per)
+    return snapped(float(number.replace(",", ".")) * _years_per(unit))
+
+
+def _years_per(unit: str) -> float:
+    return next(per for pattern, per in _YEARS_PER.items() if re.fullmatch(pattern, unit))
 
 
 def snapped(years: float) -> float:

@@ -22,7 +22,7 @@ LONGEST_RUN = 10  # dates
 # their own, as in September 2008 and at each debt ceiling, so theirs is higher at any frequency.
 _CELL_FLOOR, _DATE_FLOOR = 0.15, 0.35
 _BILL_FLOORS = ((1 / 12, 0.25, 0.5, 1, 2, 4), (1.6, 0.8, 0.5, 0.4, 0.28, 0))
-_TIMES_USUAL = 6.0
+_TIMES_USUAL = 5.0
 _AT_AN_END = 1.4, 2.5  # how much more a yield, and a date, must jump if nothing comes after it
 FAMILIAR = 0.45  # how much of that suffices if it looks like a common slip
 _FACTORS = np.array([10, 0.1, 100, 0.01, -1])
@@ -60,6 +60,8 @@ def find_outliers(
 ) -> Outliers:
     """Screen yields in percent. A date is judged on the `used` maturities; all are witnesses."""
     found, days = Outliers(), dates.to_numpy().astype("datetime64[D]").astype(np.int64)
+    _screen_rows(found, maturities, yields)
+    yields = found.removed_from(yields)
     columns = np.arange(len(maturities)) if used is None else np.flatnonzero(used)
     if len(columns) > 16:
         columns = columns[np.linspace(0, len(columns) - 1, 16).round().astype(int)]
@@ -76,6 +78,34 @@ def find_outliers(
             problem = f"{yields[row, column]:g}% is no credible yield"
             found.doubts.append(Doubt(row, row, column, problem))
     return found
+
+
+def _screen_rows(found: Outliers, maturities: Array, yields: Array) -> None:
+    """Rows that are wrong however little they jump: all zeros, or moved along by a cell."""
+    if len(maturities) > 1 and maturities[-1] >= 1:
+        rows = np.flatnonzero(~(np.abs(yields[:, -1]) > 0))
+        zeros = (yields[rows] == 0).sum(axis=1)
+        rows = rows[(zeros > 1) & (zeros + np.isnan(yields[rows]).sum(axis=1) == len(maturities))]
+        rows = rows[(yields[rows][:, maturities >= 1] == 0).any(axis=1)]
+        found.dates |= dict.fromkeys(rows.tolist(), "every yield is zero.")
+    edges = np.flatnonzero(np.diff(np.r_[False, np.isnan(yields[:, -1]), False]))
+    for first, stop in edges.reshape(-1, 2).tolist() if 4 < len(maturities) <= 20 else ():
+        whole, run = first - 1 if first else stop, range(first, stop)  # a run with no last yield
+        if whole < len(yields) and all(_is_shifted(yields[whole], yields[row]) for row in run):
+            found.dates |= dict.fromkeys(run, "a cell is missing, and the next have moved along.")
+
+
+def _is_shifted(right: Array, wrong: Array) -> bool:
+    """Whether a row with no last yield resembles its neighbour only once a cell is put back in."""
+    errors = np.array([np.delete(right, lost) - wrong[:-1] for lost in range(len(right))])
+    errors = errors[:, ~np.isnan(errors).any(axis=0)]
+    if errors.shape[1] < 4:
+        return False
+    shape, level = np.ptp(errors, axis=1), np.abs(errors).max(axis=1)
+    return any(
+        sizes[-1] > _CELL_FLOOR and sizes[:-2].min() < share * sizes[-1]
+        for sizes, share in ((shape, 0.35), (level, 0.3))
+    )
 
 
 def _screen_dates(found: Outliers, days: Indices, maturities: Array, yields: Array) -> None:
@@ -125,8 +155,9 @@ def _uneven_columns(days: Indices, maturities: Array, yields: Array) -> list[int
         return []
     uneven = np.diff(np.diff(yields, axis=1), axis=0)
     widest = np.maximum(uneven.max(axis=0), -uneven.min(axis=0))
-    apart = ~(widest < FAMILIAR * _cell_floor(maturities[1:], np.diff(days).min()))
-    return np.flatnonzero(np.r_[apart, False] | np.r_[False, apart]).tolist()
+    widest = np.maximum(np.r_[widest, 0], np.r_[0, widest])
+    floors = _cell_floor(maturities, np.diff(days).min())
+    return np.flatnonzero(~(widest < FAMILIAR * floors)).tolist()
 
 
 def _screen_column(
@@ -160,13 +191,13 @@ def _screen_column(
         return
     excess, _, shared = compare(steps - 1, steps)
     floor = floors[steps - 1] * np.minimum(_level(own[steps, None]), _level(own[steps - 1, None]))
-    large = excess > FAMILIAR * (floor + shared / 2)
+    large = excess > FAMILIAR * (floor + shared / 4)
     steps, excess, shared, floor = steps[large], excess[large], shared[large], floor[large]
     if not steps.size:
         return
     near, surprises = np.unique(_windows(steps - 1, len(gaps))), np.zeros(len(gaps))
     surprises[near] = np.nan_to_num(np.abs(compare(near, near + 1)[1]))
-    limits = _limits(floor, surprises, gaps, steps - 1) + shared / 2
+    limits = _limits(floor, surprises, gaps, steps - 1) + shared / 4
     jumps = dict(zip(steps.tolist(), excess / limits, strict=True))
     for kind, first, stop in _episodes(jumps, len(rows), distance, familiar, _AT_AN_END[0]):
         good, bad = _sides(kind, first, stop)
@@ -235,8 +266,8 @@ def _episodes(
     for row, size, slip in unsettled:
         early = row < length - row
         slip = familiar(row, row - 1) if early else slip
-        if min(row, length - row) <= LONGEST_RUN // 2:
-            if size > at_an_end * (FAMILIAR if slip else 1):
+        if (run := min(row, length - row)) <= LONGEST_RUN // 2:
+            if size > (1.1 * FAMILIAR if slip else at_an_end * (1 + (run - 1) / 4)):
                 yield ("start", 0, row) if early else ("end", row, length)
         elif size > 2 * at_an_end and (familiar(row - 1, row) or familiar(row, row - 1)):
             yield "break", row, row
@@ -249,16 +280,13 @@ def _sides(kind: str, first: int, stop: int) -> tuple[int, int]:
 
 def is_slipped(right: float, wrong: float) -> bool:
     """Whether `wrong` is a zero, or `right` with its point or its sign misplaced."""
-    return wrong == 0 or bool(np.abs(wrong / _FACTORS - right).min() < 0.15 * abs(right))
+    repaired = np.abs(wrong / _FACTORS - right).min() < 0.15 * abs(right)
+    return wrong == 0 or bool(repaired and abs(wrong - right) > 0.35)  # less may be chance
 
 
 def _is_slipped_row(right: Array, wrong: Array) -> bool:
-    """Likewise for a row, which may also have moved along by a cell and left an end empty."""
-    repairs = list(wrong / _FACTORS[:, None])
-    for end, shift in ((-1, 1), (0, -1)):
-        if np.isnan(wrong[end]) and not np.isnan(right[end]):
-            repairs.append(np.roll(wrong, shift))
-    errors = np.nansum(np.abs(np.array(repairs) - right), axis=1)
+    """Likewise for a row."""
+    errors = np.nansum(np.abs(wrong / _FACTORS[:, None] - right), axis=1)
     size = min(np.nansum(np.abs(wrong - right)), np.nansum(np.abs(right)))
     return bool(not np.nansum(np.abs(wrong)) or errors.min() < 0.25 * size)
 
@@ -280,7 +308,7 @@ def _windows(at: Indices, length: int) -> Indices:
 
 
 def _cell_floor(maturities: Array | float, gaps: Indices) -> Array:
-    return np.maximum(np.interp(maturities, *_BILL_FLOORS), _CELL_FLOOR * _longer(gaps))
+    return np.maximum(np.interp(maturities, *_BILL_FLOORS), _CELL_FLOOR * _longer(gaps) ** 0.7)
 
 
 def _longer(gaps: Indices) -> Array:
