@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -7,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import riskpremia as rp
-from tests.data.made import YEARS, assert_same, yields
+from tests.data.made import LABELS, YEARS, assert_same, yields
 
 FRAME = yields()
 LONG = FRAME.reset_index().melt("date", var_name="maturity", value_name="yield")
@@ -124,3 +126,42 @@ def test_maturities_may_be_labels():
 def test_dates_outside_the_curve_name_the_option_at_fault(start, end, option):
     with pytest.raises(rp.DataError, match=option):
         rp.Curve(yields()).between(start, end)
+
+
+def test_a_month_ends_on_its_last_date_with_long_yields():
+    frame = yields(90, "B")
+    frame.loc["2001-01-31", LABELS[1:]] = frame.loc["2001-02-15":, "10y"] = np.nan
+    frame.loc["2001-03-30", "3m"] = np.nan
+    ends = ["2001-01-30", "2001-02-28", "2001-03-30", "2001-04-30"]
+    for count in range(1, 5):  # later data change no earlier choice
+        monthly = rp.Curve(frame[: ends[count - 1][:7]]).resample("monthly")
+        assert monthly.dates.strftime("%Y-%m-%d").tolist() == ends[:count]
+
+
+def test_acm_is_the_same_on_a_daily_curve_and_on_its_month_ends(real_data):
+    daily = rp.us.curve(real_data / "us")
+    monthly = rp.ACMModel().fit(daily.resample("monthly")).decompose(10)
+    same = rp.ACMModel().fit(daily).decompose(10).loc[monthly.index]
+    pd.testing.assert_frame_equal(same, monthly, atol=1e-8)
+
+
+def test_a_typed_frame_never_loads_the_table_reader():
+    code = (
+        "import sys, riskpremia as rp; from tests.data.made import LABELS, forecasts, yields; "
+        "rp.Curve(yields()); rp.Curve(yields().reset_index()); rp.Surveys(forecasts()); "
+        "sys.exit(any('parsing' in name and 'riskpremia' in name or name == 'numba' "
+        "for name in sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_nothing_that_a_curve_hands_out_can_change_it():
+    frame = yields()
+    curve = rp.Curve(frame)
+    frame.iloc[0] = 0
+    curve.dates.name = curve.yields.index.name = "other"
+    for array in (curve.values, curve.maturities, curve.steps, curve.counts, curve.dates.values):
+        with pytest.raises(ValueError, match="WRITEABLE"):
+            array.flags.writeable = True
+    assert curve.dates.name == "date"
+    assert_same(curve, yields())

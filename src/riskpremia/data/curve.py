@@ -22,6 +22,7 @@ from riskpremia.data.zeros import interpolate_zeros
 from riskpremia.errors import DataError, NoDatesError, OptionError
 
 _WEDNESDAY = 2
+_LONG = 10.0  # years
 
 
 class Curve:
@@ -265,7 +266,8 @@ class Curve:
         """Wednesdays ("weekly"), or the last date of each month, quarter or year.
 
         Nothing is averaged or filled: a holiday on a Wednesday leaves a gap, and so does a
-        period whose data stop well before its end.
+        period whose data stop well before its end. A period's last date is passed over if it lacks
+        the long yields of the days before, as on a holiday when only bills trade.
 
         Parameters
         ----------
@@ -371,9 +373,19 @@ class Curve:
         period = self._dates.to_period(frequency[0].upper().replace("A", "Y"))
         days_left = (period.end_time - self._dates).days.to_numpy()
         reach = 30 if self.step >= STEP["monthly"] else 6
-        rows = ~period.duplicated(keep="last") & (days_left <= reach)
+        late = np.flatnonzero(days_left <= reach)
+        # A holiday may have only bills. Each period is judged by its own dates alone.
+        seen = ~np.isnan(self._values[late])
+        longest = np.minimum((seen * self._maturities).max(axis=1), _LONG)
+        has = pd.DataFrame({"longest": longest, "count": seen.sum(axis=1)}, late)
+        most = has.groupby(period.asi8[late]).transform("max")
+        whole = (has["longest"] == most["longest"]) & (2 * has["count"] >= most["count"])
+        late = late[np.lexsort((whole, period.asi8[late]))]
+        rows = np.zeros(len(period), bool)
+        rows[late[~period[late].duplicated(keep="last")]] = True
         if self._frequency == "daily":  # the last period may still be running
-            rows[-1] &= len(pd.bdate_range(self._dates[-1], period[-1].end_time)) <= 2
+            running = len(pd.bdate_range(self._dates[-1], period[-1].end_time)) > 2
+            rows &= ~(running & (period == period[-1]))
         return rows
 
     def _rows(self, rows: np.ndarray, frequency: Frequency) -> Self:
