@@ -122,9 +122,7 @@ def main():
     table = pd.DataFrame(trials, columns=["slip", "frequency", "place", "size", "caught"])
     table["size"] = pd.cut(table["size"], [LEAST, 0.5, 0.99, 2, np.inf], include_lowest=True)
     yields = table[table["frequency"] != "quarterly"]
-    print(
-        f"\nPercent caught, of {len(yields):,} slips in yields and {len(table) - len(yields)} others"
-    )
+    print(f"\nPercent caught, of {len(yields):,} slips in yields ({len(table):,} in all)")
     for part, index in ((table, "slip"), (yields, "place"), (table, "size")):
         shares = part.pivot_table("caught", index, "frequency", observed=True)
         print((100 * shares).round().to_string(na_rep=""), end="\n\n")

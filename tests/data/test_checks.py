@@ -13,7 +13,7 @@ def test_declared_units_give_one_curve(units, scale):
 @pytest.mark.parametrize("level", [-0.8, 0.1, 4, 18, 45])
 @pytest.mark.parametrize("scale", [0.01, 100])
 def test_undeclared_decimals_and_basis_points_are_refused(level, scale):
-    with pytest.raises(rp.DataError, match="--units " + ("bp" if scale > 1 else "decimal")):
+    with pytest.raises(rp.DataError, match="units='" + ("bp" if scale > 1 else "decimal")):
         rp.Curve(yields(level=level) * scale)
 
 
@@ -34,7 +34,7 @@ def test_real_curves_near_zero_or_far_from_it_pass(frame):
 
 @pytest.mark.parametrize(("units", "scale"), [("decimal", 1), ("bp", 0.01), ("percent", 100)])
 def test_wrongly_declared_units_are_refused(units, scale):
-    with pytest.raises(rp.DataError, match="--units"):
+    with pytest.raises(rp.DataError, match="`units`"):
         rp.Curve(yields() * scale, units=units)
 
 
@@ -66,5 +66,5 @@ def test_steep_or_once_extreme_decimals_are_refused():
     crisis = yields(level=12)
     crisis.iloc[:4] += 100
     for frame in (crisis, yields(level=12) + np.array([0, 2, 4, 6, 8])):
-        with pytest.raises(rp.DataError, match="--units decimal"):
+        with pytest.raises(rp.DataError, match="units='decimal'"):
             rp.Curve(frame / 100)

@@ -121,7 +121,7 @@ def test_maturities_may_be_labels():
 
 
 @pytest.mark.parametrize(
-    ("start", "end", "option"), [(None, 1990, "--estimate-end"), (2030, None, "--start")]
+    ("start", "end", "option"), [(None, 1990, "`estimate_end`"), (2030, None, "`start`")]
 )
 def test_dates_outside_the_curve_name_the_option_at_fault(start, end, option):
     with pytest.raises(rp.DataError, match=option):

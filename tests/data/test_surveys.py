@@ -80,7 +80,7 @@ def test_bad_rows_are_named(tmp_path, row, message):
 def test_units_and_compounding(tmp_path):
     frame = pd.read_csv(save(tmp_path, FILE))
     percent, decimals = rp.Surveys(frame), frame.assign(value=frame["value"] / 100)
-    with pytest.raises(rp.DataError, match="--survey-units decimal"):
+    with pytest.raises(rp.DataError, match="units='decimal'"):
         rp.Surveys(decimals)
     pd.testing.assert_frame_equal(rp.Surveys(decimals, units="decimal").rows, percent.rows)
     annual = rp.Surveys(frame, compounding="annual").rows["value"]

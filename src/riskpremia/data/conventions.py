@@ -20,7 +20,7 @@ def to_continuous(rates: Array, compounding: str, years: float = 0.25) -> Array:
         if years > 1:
             raise OptionError(
                 f"A discount basis is for bills of up to a year, not {years:g} years. Put the "
-                "bills in columns whose names include 'discount', and leave out --compounding."
+                "bills in columns whose names include 'discount', and leave out `compounding`."
             )
         days = 364 * years
         return -100 * np.log1p(-rates / 100 * days / 360) * 365 / days

@@ -76,10 +76,10 @@ class Curve:
         keep_outliers: bool = False,
         source: Source | None = None,
     ) -> None:
-        check_choice("--units", units, Units)
-        check_choice("--quote", quote, Quote)
-        check_choice("--compounding", compounding, Compounding)
-        check_choice("--maturity-unit", maturity_unit, MaturityUnit)
+        check_choice("`units`", units, Units)
+        check_choice("`quote`", quote, Quote)
+        check_choice("`compounding`", compounding, Compounding)
+        check_choice("`maturity_unit`", maturity_unit, MaturityUnit)
         source = source or Source()
         panel = typed_panel(frame, quote, compounding, maturity_unit, source)
         if panel is None:  # only a frame that holds text loads the table reader
@@ -213,7 +213,7 @@ class Curve:
         first, last = span(start, end)
         rows = (self._dates >= first) & (self._dates <= last)
         if not rows.any():
-            options = "--end or --estimate-end" if last < self._dates[0] else "--start"
+            options = "`end` or `estimate_end`" if last < self._dates[0] else "`start`"
             raise NoDatesError(
                 f"No yields lie in the dates asked for: the curve runs from {self._span()}. "
                 f"Change {options}."
@@ -233,7 +233,7 @@ class Curve:
         if absent := [maturity_label(years) for years in wanted[~matches.any(axis=1)]]:
             raise OptionError(
                 f"The curve has no maturity of {', '.join(absent)}. "
-                f"Choose --maturities from {self._maturity_list()}."
+                f"Choose `maturities` from {self._maturity_list()}."
             )
         columns = matches.any(axis=0)
         if columns.all() and self.is_complete and not self.left_out:

@@ -194,6 +194,6 @@ def _converted(panel: Panel) -> Panel:
         raise DataError(
             f"{panel.place(row, column)}: no zero curve up to "
             f"{maturity_label(panel.maturities[column])} gives this date's quotes. "
-            "Correct them, or check --quote and --compounding."
+            "Correct them, or check `quote` and `compounding`."
         )
     return replace(panel, values=values, source=source)

@@ -20,9 +20,10 @@ from riskpremia.errors import DataError, OutlierError
 
 LARGEST_REVISION = 0.25  # points; a typical gap above this means another curve, or other units
 FEWEST_FOR_FREQUENCY = 4
+_LARGE_MOVE = 0.45  # points; any curve may make one, however calm its history
 _EMPTIED = "the new data leave it empty, so the stored value was removed."
 _REMEDY = (
-    "Check that they are the same curve, with the same --units, --quote and --compounding, or "
+    "Check that they are the same curve, with the same `units`, `quote` and `compounding`, or "
     "estimate the model again."
 )
 
@@ -50,8 +51,7 @@ def extend_curve(held: Curve, new: Curve) -> Curve:
             stored = np.flatnonzero(~np.isnan(old).all(axis=1))
             judged[stored[-LONGEST_RUN // 2 :]] |= judged[stored[-1] + 1 :].any()
         records += _screen(merged, old, judged, dates, held.maturities)
-        if np.isnan(fresh[: len(held)]).all():
-            _check_join(merged, dates, held)
+        _check_join(merged, dates, held)
 
     def still_out(cell: LeftOut) -> bool:
         row, columns = _position(cell, dates, held)
@@ -147,7 +147,7 @@ def _check_past(dates: pd.DatetimeIndex, frequency: Frequency, source: Source) -
     if dates.max() > tomorrow and (last > latest or frequency == "daily"):
         raise DataError(
             f"{', '.join(source.files) or 'The new data'}: {dates.max():%Y-%m-%d} lies in the "
-            "future. Correct the date, or check --date-order."
+            "future. Correct the date, or check `date_order`."
         )
 
 
@@ -249,14 +249,16 @@ def _check_revisions(revisions: Array) -> None:
 
 
 def _check_join(merged: Array, dates: pd.DatetimeIndex, held: Curve) -> None:
-    """With no date in common, the jump must be one that this curve could plausibly make."""
-    later = len(held) + np.flatnonzero(~np.isnan(merged[len(held) :]).all(axis=1))
-    if not later.size or len(held) < 2:
+    """However long the new yields stay at their level, this curve must be able to get there."""
+    rows = np.flatnonzero(~np.isnan(merged).all(axis=1))
+    numbers = periods(dates[rows].append(held.dates[-1:]), held.frequency)
+    first = np.searchsorted(numbers[:-1], numbers[-1], side="right")  # of the later dates
+    if not 0 < first < len(rows) or len(held) < 2:
         return
-    jump = np.fmax.reduce(np.abs(merged[later[0]] - merged[len(held) - 1]))
+    jump = np.fmax.reduce(np.abs(merged[rows[first]] - merged[rows[first - 1]]))
     moves = np.abs(np.diff(held.values, axis=0)) / np.sqrt(np.diff(held.steps))[:, None]
-    (gap,) = np.diff(periods(dates, held.frequency)[[len(held) - 1, later[0]]])
-    if jump > 2 * np.fmax.reduce(moves, axis=None) * np.sqrt(gap):
+    largest = max(np.fmax.reduce(moves, axis=None), _LARGE_MOVE)
+    if jump > 2 * largest * np.sqrt(numbers[first] - numbers[first - 1]):
         raise OutlierError(
             f"The new yields jump {jump:.2f} points from those of {held.dates[-1]:%Y-%m-%d}, far "
             f"more than this curve ever has. {_REMEDY} {OVERRIDE}"
