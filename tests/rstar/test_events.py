@@ -137,3 +137,17 @@ def test_bad_input_is_named(sample, fit, proxy):
     with pytest.raises(rp.DataError, match="basis points"):
         changes = 100 * (quotes_at(sample, 20) - quotes_at(sample, -10))
         rp.EventStudy.from_changes(fit, changes, ["rate"], proxy=proxy)
+
+
+def test_a_tracking_fit_is_studied_through_the_papers_regression(sample, tracking, study):
+    other = rp.EventStudy.from_quotes(tracking, sample.quotes, sample.events, SHOCKS)
+    pd.testing.assert_frame_equal(other.changes, study.changes)
+    assert study.units == {"rate": "percentage points", "stocks": "percent"}
+
+
+def test_the_usual_shocks_are_explained_unless_their_size_says_other_units(fit):
+    changes = fit.regressors.diff().iloc[100::200]
+    changes = changes.assign(ED3=changes[0.5], ED4=100 * changes[0.5])
+    study = rp.EventStudy.from_changes(fit, changes, ["ED3", "ED4"])
+    assert study.units == {"ED3": "percentage points", "ED4": ""}
+    assert "futures contract 3" in study.shock_note and "ED4" not in study.shock_note

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import BadParameter, Option
 
 from riskpremia.cli import options
+from riskpremia.cli.events import EventInputs
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
 from riskpremia.cli.options import MODEL, OUTPUT
 from riskpremia.errors import OptionError
@@ -41,7 +42,7 @@ Floor = Annotated[
 
 @with_inputs
 def termpremium(
-    inputs: SurveyInputs,
+    inputs: EventInputs,
     sample: options.Sample = False,
     start: options.Start = None,
     end: options.End = None,
@@ -90,6 +91,7 @@ def termpremium(
 ) -> None:
     """Split the yield curve into expected short rates and term premia."""
     name = _model_name(model, inputs)
+    inputs.check_events()
     if sample:
         inputs.refuse_with_sample()
     if inputs.files and inputs.data:
@@ -127,6 +129,7 @@ def termpremium(
         work: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
         draws = fit.bootstrap(bootstrap, **work) if bootstrap else None
         result = rp.make_report(fit, bootstrap=draws, truth=truth, floor=floor)
+        result = inputs.with_event_study(result, (start, end))
         if compare:
             fullest = _model_name(None, inputs)
             comparison = rp.compare(

@@ -2,9 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -177,6 +177,16 @@ class Decomposition(Fit):
             Years ahead.
         """
         return self.decompose((start, end), extrapolate=True)["expected"]
+
+    def on(self, curve: Curve) -> Self:
+        """The same estimate on another curve, which is not checked: for what-if questions.
+
+        Parameters
+        ----------
+        curve
+            At this fit's maturities and frequency.
+        """
+        return replace(self, curve=curve)
 
     def solution(self, smoothed: bool = False) -> Solution:
         """`solve` at this fit's own parameters."""

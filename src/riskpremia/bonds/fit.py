@@ -11,10 +11,12 @@ from riskpremia.bonds.campbell_shiller import campbell_shiller
 from riskpremia.bonds.decomposition import Decomposition
 from riskpremia.bonds.maturity import SHORT_RATE, Maturity, whole_months
 from riskpremia.bonds.resampling import BondBootstrap
+from riskpremia.bonds.responses import bond_responses
 from riskpremia.data.dates import When, span
 from riskpremia.errors import OptionError
 from riskpremia.estimation.bands import normal_band, with_band
 from riskpremia.estimation.replication import replicate
+from riskpremia.studies.events.responses import Responses
 
 FAN_SHARES = {
     f"{side}_{percent}": 0.5 + sign * percent / 200
@@ -148,6 +150,16 @@ class BondFit(Decomposition):
             self.reestimate, n, seed=seed, jobs=jobs, scheduler=scheduler, label="Bootstrap"
         )
         return BondBootstrap.collect(self.params, runs, fit=self, seed=seed)
+
+    def yield_responses(self, maturity: Maturity | None = None) -> Responses:
+        """The split as a function of yields, for an `EventStudy`.
+
+        Parameters
+        ----------
+        maturity
+            As for `decompose`.
+        """
+        return bond_responses(self, self.within_reach(maturity))
 
     def position(self, date: When) -> int:
         """The place among the curve's dates of the last one up to `date`."""

@@ -13,10 +13,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from riskpremia.data.curve import Curve
+    from riskpremia.report.document import Report
     from riskpremia.studies.events.study import EventStudy
 
 _US_SHOCKS = ["ED3", "SP500"]
 _MOST_UNNAMED_SHOCKS = 3
+_NEEDS = {
+    "window": ["events", "quotes"],
+    "shock": ["events"],
+    "events_sheet": ["events"],
+    "quotes": ["events"],
+    "quotes_timezone": ["quotes"],
+}
 
 Period = tuple[str | None, str | None]
 
@@ -55,16 +63,20 @@ class EventInputs(SurveyInputs):
     def paths(self) -> list[Path]:
         return [*super().paths, *filter(None, [self.events, self.quotes])]
 
-    def check(self, sample: bool) -> None:
-        """Refuse options that would be ignored."""
-        if sample:
-            self.refuse_with_sample()
-        elif self.window and not (self.quotes and self.events):
-            raise OptionError("--window measures --events in intraday --quotes. Give both files.")
-        elif (self.shock or self.events_sheet) and not self.events and (self.files or self.quotes):
-            raise OptionError("--shock and --events-sheet are for --events. Give that file too.")
-        if self.quotes_timezone and not self.quotes:
-            raise OptionError("--quotes-timezone is that of --quotes. Give that file too.")
+    def check_events(self, *exempt: str) -> None:
+        """Refuse options that would be ignored, apart from those that a command can use alone."""
+        for option, files in _NEEDS.items():
+            absent = " and ".join(f"--{name}" for name in files if not getattr(self, name))
+            if absent and getattr(self, option) and option not in exempt:
+                raise OptionError(f"--{option.replace('_', '-')} needs {absent}. Give that too.")
+
+    def with_event_study(self, report: "Report", period: Period) -> "Report":
+        """`report` with the study of its fit that --events asks for, if it is given."""
+        if not self.events:
+            return report
+        from riskpremia.studies.events.section import with_events
+
+        return with_events(report, self.event_parts(report.fit, period)["studies"])
 
     @arguments_as(shocks="shock")
     def event_parts(self, fit: Any, period: Period, curve: "Curve | None" = None) -> dict[str, Any]:
@@ -114,7 +126,7 @@ class EventInputs(SurveyInputs):
         from riskpremia.studies.events.study import EventStudy
 
         given, proxy = set(quoted_maturities(changes)), None
-        needed = set(fit.responses().curve.maturities)
+        needed = set(fit.yield_responses().curve.maturities)
         if curve and not needed <= given and (shared := given & set(curve.maturities)):
             proxy = ZeroProxy.fit(fit.curve, curve.select(shared).yields, timezone="UTC")
         shocks = self._shocks(changes)

@@ -130,7 +130,7 @@ class NaturalRateFit(Fit):
         tables = {name: tracker.forecasts() for name, tracker in self.tracking.trackers.items()}
         return pd.concat(tables, names=["expectation"])
 
-    def responses(self, maturity: None = None) -> Responses:
+    def yield_responses(self, maturity: None = None) -> Responses:
         """r* and inflation by the paper's regression, for an `EventStudy`.
 
         Parameters

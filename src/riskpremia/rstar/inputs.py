@@ -33,6 +33,13 @@ class RstarInputs(EventInputs):
     def paths(self) -> list[Path]:
         return [*super().paths, *(self.published or ())]
 
+    def check(self, sample: bool) -> None:
+        """Refuse options that would be ignored. The sample and US data bring their own events."""
+        if sample:
+            self.refuse_with_sample()
+        brought = ["shock", "events_sheet"] if not self.files and not self.quotes else []
+        self.check_events("quotes", *brought, *["window"] * sample)
+
     def other_estimates(self, omissions: list[str]) -> "pd.DataFrame | None":
         """Those of `--published`, or beside official US data the New York Fed's, if at hand."""
         from riskpremia.bonds.published import yardstick

@@ -19,7 +19,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from riskpremia.arrays import Array
 from riskpremia.data.curve import Curve
@@ -200,7 +199,7 @@ def accuracy(forecasts: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _loadings(regressors: Array, origin: Array, noise: ArrayLike = 0.0) -> Array:
+def _loadings(regressors: Array, origin: Array, noise: Array | float = 0.0) -> Array:
     """On the level, the slopes, and the lasting `noise`, which only a survey has."""
     ones = np.ones(len(regressors))
     return np.column_stack([ones, regressors - origin, ones * noise])

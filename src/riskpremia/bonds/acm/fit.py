@@ -101,7 +101,9 @@ class ACMFit(BondFit):
         new_data
             The latest rows, or a whole history.
         """
-        curve = priced_dates(extend_curve(self.curve, new_data))
+        return self.on(priced_dates(extend_curve(self.curve, new_data)))
+
+    def on(self, curve: Curve) -> Self:
         return replace(self, curve=curve, known_covariance=self.covariance)
 
     def summary(self) -> Summary:

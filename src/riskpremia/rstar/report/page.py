@@ -20,7 +20,7 @@ from riskpremia.rstar.report.charts import LABELS
 from riskpremia.rstar.tracking import TREND_YEARS
 from riskpremia.studies.changes import changes
 from riskpremia.studies.events.proxy import ZeroProxy
-from riskpremia.studies.events.report import by_time, proxy_table, with_events
+from riskpremia.studies.events.section import by_time, proxy_table, with_events
 from riskpremia.studies.events.study import EventStudy
 
 if TYPE_CHECKING:
@@ -158,7 +158,8 @@ def report(
         attachments["affine_comparison.csv"] = comparison.expectations
     if history is not None:
         attachments["real_time.csv"] = history.estimates.astype({"extrapolated": int})
-    return with_events(Report(page, series, summary, fit, attachments), studies, bootstrap)
+    result = Report(page, series, summary, fit, attachments)
+    return with_events(result, studies, bootstrap, place=len(sections))
 
 
 def _answer(fit: NaturalRateFit, series: pd.DataFrame) -> str:

@@ -19,7 +19,8 @@ def event_responses(study: EventStudy) -> Chart:
     return multiples(
         [_response(study, response, shock) for response in study.changes for shock in study.shocks],
         title=f"Responses to announcements, windows {study.window}",
-        subtitle=f"A dot for each event, and the regression line with its {LEVEL:.0%} band.",
+        subtitle=f"A dot for each event, and the regression line with its {LEVEL:.0%} band. "
+        + study.shock_note,
     )
 
 
@@ -55,6 +56,6 @@ def _response(study: EventStudy, response: str, shock: str) -> Chart:
         dots,
         fitted=with_band(line, normal_band(line, sd)),
         title=f"{study.responses.labels[response]} on {shock}",
-        x_title=f"Shock: {shock}",
+        x_title=f"{shock}, {study.units[shock] or 'in the units of its file'}",
         y_title="Change, basis points",
     )

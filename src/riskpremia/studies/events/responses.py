@@ -6,7 +6,6 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from riskpremia.arrays import Array
 from riskpremia.data.curve import Curve
 
 Evaluation = Callable[[pd.DataFrame], Any]
@@ -29,8 +28,9 @@ class Responses:
         The main series, as it is named within a sentence.
     remark
         A sentence or two for the report on how to read the responses.
-    standard_error
-        Of any statistic of `at`, from the error in the parameters; None if that needs a bootstrap.
+    errors
+        As `at`, but what each independent error of the model adds, along a first axis. None if the
+        model's error takes a bootstrap, or is unknown.
     minutes
         The spacing of the path that is drawn around one event.
     """
@@ -40,14 +40,14 @@ class Responses:
     labels: Mapping[str, str]
     subject: str
     remark: str
-    standard_error: Callable[[Callable[[Evaluation], Array]], Array] | None = None
+    errors: Evaluation | None = None
     minutes: int = 1
 
 
 class Responsive(Protocol):
     """A fit that an event study accepts."""
 
-    def responses(self, maturity: Any = None) -> Responses: ...
+    def yield_responses(self, maturity: Any = None) -> Responses: ...
 
 
 def latest_yields(curve: Curve, dates: pd.DatetimeIndex) -> pd.DataFrame:

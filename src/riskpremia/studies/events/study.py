@@ -1,6 +1,6 @@
 """Do announcements move a model's series? Aronovich and Meldrum's (2021) equation 7."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any, Self
@@ -20,12 +20,14 @@ from riskpremia.studies.events.responses import (
     eves,
     latest_yields,
 )
+from riskpremia.studies.events.shocks import PERCENT, POINTS, meaning
 from riskpremia.studies.events.times import NEW_YORK, in_zone
 
 WINDOWS = {"tight": (10, 20), "wide": (15, 45)}
 """Minutes before and after the announcement (Gürkaynak, Sack and Swanson 2005)."""
 
 _FEWEST_EVENTS = 8
+_SHAPES = 3  # yields that it takes to tell the level, slope and curvature of a move apart
 _LARGEST_CHANGE = 2.0  # percentage points of yield in one window
 _SMALLEST_CHANGE = 0.005  # that the largest must reach
 _HIGHEST_RATE = 30.0
@@ -52,6 +54,8 @@ class EventStudy(Summarized):
         The events without the yields that they need.
     responses
         The fit's series as a function of yields.
+    units
+        Those of each shock; empty where they are the file's own, and not known.
     largest_day
         From intraday quotes, the main series for three hours on each side of the `largest` event.
     """
@@ -63,6 +67,7 @@ class EventStudy(Summarized):
     window: str
     left_out: pd.DatetimeIndex
     responses: Responses
+    units: Mapping[str, str]
     largest_day: pd.Series | None = None
 
     @classmethod
@@ -105,7 +110,7 @@ class EventStudy(Summarized):
         if (times == times.normalize()).all():
             raise DataError("The events have no time of day. Write them as 2009-03-18 14:15.")
         _check_names(shocks, [*quotes.columns, *events.columns])
-        responses = fit.responses(maturity)
+        responses = fit.yield_responses(maturity)
         proxy = proxy or ZeroProxy.fit(responses.curve, quotes, timezone=timezone)
         quotes = quotes.set_axis(in_zone(quotes.index, timezone)).sort_index(kind="stable")
         first, last = (
@@ -124,7 +129,8 @@ class EventStudy(Summarized):
         day = _latest(quotes, study.largest + pd.to_timedelta(minutes, unit="min"))
         path = responses.at(proxy.zeros(day)[years])[study.changes.columns[0]]
         path = path.set_axis(pd.Index(minutes / 60, name="hours_after"))
-        return replace(study, largest_day=path.dropna())
+        quoted = {s: PERCENT if s in prices else POINTS for s in shocks if s not in events.columns}
+        return replace(study, units={**study.units, **quoted}, largest_day=path.dropna())
 
     @classmethod
     def from_changes(
@@ -147,18 +153,21 @@ class EventStudy(Summarized):
             Indexed by event. It has the `shocks`, and the changes in yields, in percentage points,
             under their maturities in years. These stand for changes in zero-coupon yields.
         proxy
-            From the maturities of `changes` to those that the model reads.
+            From the maturities of `changes` to those that the model reads. By default the fit's
+            curve shows how those that are missing move with the others.
         """
         times = _event_times(changes, timezone)
         _check_names(shocks, changes.columns)
         changes = changes.set_axis(times)
-        responses = fit.responses(maturity)
+        responses = fit.yield_responses(maturity)
         years = responses.curve.maturities.tolist()
-        if proxy is None and not set(years) <= set(quoted_maturities(changes)):
-            raise DataError(
-                f"The events have no change in the yield at each of {years} years. Add them, or "
-                "give a ZeroProxy from the maturities that they have."
-            )
+        if proxy is None and not set(years) <= set(given := quoted_maturities(changes)):
+            if len(shared := set(given) & set(years)) < _SHAPES:
+                raise DataError(
+                    f"The events have changes in {len(shared)} of the yields that the model reads. "
+                    f"Give {min(len(years), _SHAPES)} or more, or a ZeroProxy from others."
+                )
+            proxy = ZeroProxy.fit(responses.curve, responses.curve.select(shared).yields)
         moves = (proxy.zero_changes(changes) if proxy else changes)[years].astype(float)
         first = latest_yields(responses.curve, eves(times)).set_axis(times)
         return cls._between(responses, first, first + moves, changes[[*shocks]], "as given")
@@ -188,7 +197,9 @@ class EventStudy(Summarized):
                 f"needs {_FEWEST_EVENTS}. Check the time zones, and that the dates overlap."
             )
         edges = first.loc[changes.index], last.loc[changes.index]
-        return cls(changes, kept, *edges, window, first.index.difference(changes.index), responses)
+        left_out = first.index.difference(changes.index)
+        units = {name: meaning(shock)[1] for name, shock in kept.items()}
+        return cls(changes, kept, *edges, window, left_out, responses, units)
 
     def regression(self, response: str, shock: str, *, trimmed: bool = False) -> Regression:
         """One series' changes regressed on one shock, with HC3 errors.
@@ -245,13 +256,18 @@ class EventStudy(Summarized):
                     "p_value_without": trimmed.p_values[shock],
                 }
         table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(["response", "shock"])
-        error = self.responses.standard_error
-        if error or bootstrap is not None:
-            own = error(self._slopes) if error else self._slopes(bootstrap.paths).std(0, ddof=1)
+        if (own := self._model_error(bootstrap)) is not None:
             table["total_error"] = np.hypot(table["standard_error"], own)
             scores = (table["slope"] / table["total_error"]).abs()
             table["total_p_value"] = 2 * (-scores).map(NormalDist().cdf)
         return table
+
+    def _model_error(self, bootstrap: Any) -> Array | None:
+        """The standard error that each slope owes to the model."""
+        if self.responses.errors:
+            return np.linalg.norm(self._slopes(self.responses.errors), axis=0)
+        paths = getattr(bootstrap, "paths", None)
+        return paths and self._slopes(paths).std(axis=0, ddof=1)
 
     def _slopes(self, at: Evaluation) -> Array:
         """The slopes in the order of `table`, had the series been those of `at`."""
@@ -266,6 +282,15 @@ class EventStudy(Summarized):
         return self.changes.iloc[:, 0].abs().idxmax()
 
     @property
+    def shock_note(self) -> str:
+        """A sentence on each shock whose meaning or units are known."""
+        sentences = []
+        for name, units in self.units.items():
+            words = meaning(self.shocks[name])[0] or "the change in that quote"
+            sentences += [f"{name} is {words}, in {units}."] if units else []
+        return " ".join(sentences)
+
+    @property
     def note(self) -> str:
         """A sentence on the events used, and one on the largest move."""
         largest, subject = self.largest, self.responses.subject
@@ -278,7 +303,11 @@ class EventStudy(Summarized):
 
     def summary(self) -> Summary:
         """The slopes, in percentage points per unit of shock."""
-        return Summary("Event study", {"Slopes, with robust errors": self.table()}, [self.note])
+        return Summary(
+            "Event study",
+            {"Slopes, with robust errors": self.table()},
+            [f"{self.note} {self.shock_note}".strip()],
+        )
 
 
 def _minutes(window: str | tuple[float, float]) -> tuple[float, float]:

@@ -17,9 +17,10 @@ from riskpremia.studies.events.study import EventStudy
 
 _EVENT_COLUMNS = {
     "events": "Events",
-    "slope": "Slope, bp",
+    "slope": "Slope, bp per unit",
     "standard_error": "Standard error",
     "p_value": "p",
+    "total_error": "With model error",
     "total_p_value": "p with model error",
     "most_influential": "Most influential",
     "slope_without": "Slope without it",
@@ -27,8 +28,10 @@ _EVENT_COLUMNS = {
 }
 
 
-def with_events(report: Report, studies: Sequence[EventStudy], bootstrap: Any = None) -> Report:
-    """`report` with a section on `studies`, their slopes in its summary, and events.csv."""
+def with_events(
+    report: Report, studies: Sequence[EventStudy], bootstrap: Any = None, *, place: int = 1
+) -> Report:
+    """`report` with a section on `studies` at `place`, their slopes in its summary, and a CSV."""
     if not studies:
         return report
     slopes = {study.window: study.table(bootstrap) for study in studies}
@@ -37,9 +40,11 @@ def with_events(report: Report, studies: Sequence[EventStudy], bootstrap: Any = 
         study.changes.add_suffix("_change").join(study.shocks).assign(window=study.window)
         for study in studies
     )
+    sections = list(report.page.sections)
+    sections.insert(place, _section(studies, slopes))
     return replace(
         report,
-        page=replace(report.page, sections=[*report.page.sections, _section(studies, slopes)]),
+        page=replace(report.page, sections=sections),
         summary={**report.summary, "event_studies": records},
         attachments={**report.attachments, "events.csv": by_time(rows)},
     )
@@ -50,13 +55,13 @@ def _section(studies: Sequence[EventStudy], slopes: dict[str, pd.DataFrame]) -> 
     blocks: list[Block] = [
         f"{responses.remark} Each slope is the change over a window around the announcement, for "
         "one unit of the shock. The usual p-value takes the model as known, and asks whether its "
-        "estimate responds. The second also counts the error in the model, and is the one to quote."
+        "estimate responds. To ask whether the quantity itself does, count the model's error too."
     ]
     for study in studies:
         table = slopes[study.window].filter(list(_EVENT_COLUMNS))
-        table[["slope", "standard_error", "slope_without"]] *= 100
+        table[table.filter(regex="^slope|_error$").columns] *= 100
         table = table.rename(index=responses.labels, level=0).rename(columns=_EVENT_COLUMNS)
-        note = f"{study.note} Standard errors are robust (HC3)."
+        note = f"{study.note} Standard errors are robust (HC3). {study.shock_note}".strip()
         title = f"Slopes on shocks, windows {study.window}"
         blocks += [Table(title, table.rename_axis(["Response", "Shock"]), 2, note)]
         blocks += [charts.event_responses(study)]
