@@ -20,14 +20,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "arcp", "nsz"}}
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile `function` on first call, and keep the machine code on disk for later runs."""
     # Numba names its cache files after the function, and watches only the function's own file.
     function.__qualname__ += f"_{_digest(function.__module__)}"
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS | options)(function))
     except RuntimeError:  # Numba's error when neither the install nor the user's cache is writable
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**_OPTIONS | options)(function))
 
 
 class _FirstRun(event.Listener):
@@ -44,6 +44,11 @@ class _FirstRun(event.Listener):
 
 
 event.register("numba:compile", _FirstRun())
+
+
+def exact_kernel(function: Function) -> Function:
+    """A kernel that rounds as NumPy does, for steps whose rounding a search would magnify."""
+    return kernel(function, fastmath=False)
 
 
 @cache

@@ -5,6 +5,7 @@ system that is impossible. Thetas should be of order one. The map is differentia
 parameters in one batch, and contracted with the filter's exact gradient.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -13,6 +14,7 @@ from typing import Any, Self
 import numpy as np
 
 from riskpremia.arrays import Array
+from riskpremia.compiled import exact_kernel
 from riskpremia.statespace.filtering import KALMAN, KalmanFilter
 from riskpremia.statespace.system import Observations
 
@@ -51,16 +53,18 @@ class Objective:
         value, by_matrix = self.filter.gradient(self.filter.member(batch, 0), self.observations)
         if value == -np.inf:
             return value, np.zeros(k)
-        linear = np.zeros(2 * k + 1)
-        with np.errstate(invalid="ignore", over="ignore"):
-            for matrices, derivative in zip(batch, by_matrix, strict=True):
-                linear += matrices.reshape(2 * k + 1, -1) @ derivative.ravel()
-            for prior in self.priors:
+        matrices, derivatives = (
+            tuple(map(np.ndarray.ravel, batch)),
+            tuple(map(np.ndarray.ravel, by_matrix)),
+        )
+        for prior in self.priors:
+            with np.errstate(invalid="ignore", over="ignore"):
                 residuals = prior(batch)
                 value -= residuals[0] @ residuals[0] / 2
-                linear -= residuals @ residuals[0]
-            gradient = (linear[1 : k + 1] - linear[k + 1 :]) / (2 * MAP_STEP)
-        return (value, gradient) if np.isfinite(gradient).all() else (-np.inf, np.zeros(k))
+            matrices, derivatives = (*matrices, residuals.ravel()), (*derivatives, -residuals[0])
+        gradient = np.zeros(k)
+        defined = _chain_rule(matrices, derivatives, gradient)
+        return (value, gradient) if defined else (-np.inf, np.zeros(k))
 
     def information(self, theta: Array) -> Array:
         """Minus the Hessian."""
@@ -79,18 +83,38 @@ class Objective:
         k = len(theta)
         moves = _stencil(k)[: k + 1] * (ROUGH_STEP / MAP_STEP) if rough else _stencil(k)[1:]
         batch = self.systems(theta + moves)
-        members = (self.filter.member(batch, i) for i in range(len(moves)))
-        runs = (self.filter.terms(system, self.observations) for system in members)
-        undefined = np.full(self.observations.length, np.nan)
-        steps = np.array([terms if value > -np.inf else undefined for value, terms in runs])
-        terms = np.hstack([steps, *(prior(batch) for prior in self.priors)])
-        if rough:
-            return np.nan_to_num((terms[1:] - terms[0]).T / ROUGH_STEP)
-        return np.nan_to_num((terms[:k] - terms[k:]).T / (2 * MAP_STEP))
+        terms = np.full((len(moves), self.observations.length), np.nan)
+        for i in range(len(moves)):
+            value, steps = self.filter.terms(self.filter.member(batch, i), self.observations)
+            if value > -np.inf:
+                terms[i] = steps
+        if self.priors:
+            terms = np.hstack([terms, *(prior(batch) for prior in self.priors)])
+        scores = (
+            (terms[1:] - terms[0]) / ROUGH_STEP
+            if rough
+            else (terms[:k] - terms[k:]) / (2 * MAP_STEP)
+        )
+        return np.where(np.isfinite(scores), scores, 0).T
 
     def after(self, mapping: Callable[[Array], Array]) -> Self:
         """The same objective, for thetas that first pass through `mapping`."""
         return replace(self, systems=lambda thetas: self.systems(mapping(thetas)))
+
+
+@exact_kernel
+def _chain_rule(matrices: tuple[Array, ...], derivatives: tuple[Array, ...], out: Array) -> bool:
+    """Add each flat matrix's central differences times its derivative; false unless finite."""
+    k, total = len(out), 0.0
+    linear = np.zeros(2 * k + 1)
+    for m in range(len(matrices)):
+        terms = matrices[m].reshape(2 * k + 1, len(derivatives[m])) @ derivatives[m]
+        for i in range(2 * k + 1):
+            linear[i] += terms[i]
+    for i in range(k):
+        out[i] = (linear[1 + i] - linear[1 + k + i]) / (2 * MAP_STEP)
+        total += out[i]
+    return math.isfinite(total)
 
 
 @cache

@@ -9,6 +9,7 @@ import pandas as pd
 
 from riskpremia import progress
 from riskpremia.arrays import Array
+from riskpremia.compiled import exact_kernel
 from riskpremia.errors import EstimationError
 from riskpremia.estimation.covariance import inverse_root
 
@@ -113,13 +114,17 @@ class Search:
 
 
 def optimize(
-    objective: Differentiable, start: Array, covariance: Array | None = None, budget: int = 2000
+    objective: Differentiable,
+    start: Array,
+    covariance: Array | None = None,
+    budget: int = 2000,
+    tolerance: float = TOLERANCE,
 ) -> Run:
     """Maximise from `start` by BFGS, in at most about `budget` evaluations.
 
     `covariance`, a nearby fit's inverse information, warms the start. BFGS crawls or stops early
     where its curvature is stale, so it is restarted from the scores' outer product, in ever longer
-    rounds, until a round gains nothing.
+    rounds, until a round gains nothing. A round ends when it predicts a gain below `tolerance`.
 
     SciPy's BFGS is not used: its line search gives up where the likelihood is undefined, and its
     overhead per step is of the order of a whole evaluation here.
@@ -135,10 +140,10 @@ def optimize(
         before, rounds = value, rounds + 1
         allowed = min(budget - evaluations, 10 * rounds + len(theta))
         theta, value, gradient, spent = _bfgs(
-            objective, theta, value, gradient, covariance, allowed
+            objective, theta, value, gradient, covariance, allowed, tolerance
         )
         evaluations += spent
-        if rounds > 1 and value - before < STALLED:
+        if rounds > 1 and value - before < max(STALLED, 10 * tolerance):
             # A ridge that still rises steeply, where no step could be taken, is no optimum.
             return Run(theta, value, evaluations, bool(gradient @ covariance @ gradient < 0.1))
     return Run(theta, value, evaluations, False)
@@ -181,33 +186,71 @@ def multistart(
 
 
 def _bfgs(
-    objective: Differentiable, theta: Array, value: float, gradient: Array, H: Array, budget: int
+    objective: Differentiable,
+    theta: Array,
+    value: float,
+    gradient: Array,
+    H: Array,
+    budget: int,
+    tolerance: float,
 ) -> tuple[Array, float, Array, int]:
     """Quasi-Newton ascent with backtracking. H estimates the inverse information."""
-    spent = 0
-    while spent < budget:
-        direction = H @ gradient
-        slope = gradient @ direction
-        if not slope > 2 * TOLERANCE:
-            break
-        length = min(1.0, LONGEST_STEP / np.abs(direction).max())
+    spent, H = 0, np.array(H, order="C")
+    direction, trial = np.empty(len(theta)), np.empty(len(theta))
+    slope, length = _turn(H, theta, gradient, gradient, direction, trial, 0.0, 0.0)
+    while spent < budget and slope > 2 * tolerance:
         for _ in range(25):
-            new_value, new_gradient = objective.value_and_gradient(theta + length * direction)
+            new_value, new_gradient = objective.value_and_gradient(trial)
             spent += 1
             shortfall = value + length * slope - new_value
             if shortfall < (1 - 1e-4) * length * slope:
                 break
             length *= min(0.5, max(0.1, length * slope / (2 * shortfall)))  # top of a parabola
+            trial = theta + length * direction
         else:
             break
-        step, change = length * direction, gradient - new_gradient
-        theta, value, gradient = theta + step, new_value, new_gradient
+        theta, trial = trial, np.empty(len(theta))
+        slope, length = _turn(H, theta, gradient, new_gradient, direction, trial, slope, length)
+        value, gradient = new_value, new_gradient
+    return theta, value, gradient, spent
+
+
+@exact_kernel
+def _turn(
+    H: Array,
+    theta: Array,
+    before: Array,
+    gradient: Array,
+    direction: Array,
+    trial: Array,
+    slope: float,
+    length: float,
+) -> tuple[float, float]:
+    """After a step of `length` to `theta`, update H and `direction`, and fill the next `trial`.
+
+    Gives the new slope and length. It is compiled, since NumPy's overhead on such short vectors
+    would rival a small model's whole evaluation.
+    """
+    n = len(theta)
+    if length:
+        step, change = np.empty(n), np.empty(n)
+        for i in range(n):
+            step[i], change[i] = length * direction[i], before[i] - gradient[i]
         curvature, expected = step @ change, length * length * slope
         if curvature < 0.2 * expected:  # Powell's damping keeps H positive where the surface is not
-            weight = 0.8 * expected / (expected - curvature)
-            change = weight * change + (1 - weight) * length * (gradient + change)
-            curvature = 0.2 * expected
+            weight, curvature = 0.8 * expected / (expected - curvature), 0.2 * expected
+            for i in range(n):
+                change[i] = weight * change[i] + (1 - weight) * length * (gradient[i] + change[i])
         moved = H @ change
-        half = np.outer(step, (0.5 + 0.5 * (change @ moved) / curvature) * step - moved) / curvature
-        H = H + half + half.T
-    return theta, value, gradient, spent
+        stretch = 0.5 + 0.5 * (change @ moved) / curvature
+        for i in range(n):
+            for j in range(n):
+                H[i, j] += step[i] * (stretch * step[j] - moved[j]) / curvature
+                H[i, j] += step[j] * (stretch * step[i] - moved[i]) / curvature
+    ahead, longest = H @ gradient, LONGEST_STEP
+    for i in range(n):
+        direction[i], longest = ahead[i], max(longest, abs(ahead[i]))
+    length = LONGEST_STEP / longest
+    for i in range(n):
+        trial[i] = theta[i] + length * direction[i]
+    return gradient @ direction, length
