@@ -104,3 +104,18 @@ def test_files_of_the_first_release_are_known_without_a_manifest(tmp_path):
     assert own_files(tmp_path).keys() == ours.keys()
     put(tmp_path, {"summary.json": b'{"written_by": "me"}'})
     assert not own_files(tmp_path)
+
+
+def test_a_run_that_is_killed_leaves_no_file_of_ours_unlisted(tmp_path, monkeypatch):
+    replace_together(tmp_path, dict.fromkeys(NAMES, b"old"))
+    rename, snapshots = Path.replace, []
+
+    def watched(draft, target):
+        rename(draft, target)
+        snapshots.append((own_files(tmp_path).keys(), contents(tmp_path).keys()))
+
+    monkeypatch.setattr(Path, "replace", watched)
+    replace_together(tmp_path, dict.fromkeys(["series.csv", "new.csv"], b"new"))
+    assert len(snapshots) == 3
+    for listed, present in snapshots:
+        assert listed == {name for name in present if not name.startswith(".")}

@@ -1,6 +1,7 @@
 """Nothing that a fit of any family hands out, at any depth, is a way to edit it."""
 
 import inspect
+from collections import namedtuple
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 
 import riskpremia as rp
+from riskpremia.immutable import Immutable
 
 SAVED = sorted(Path(__file__).parent.glob("studies/format_1/*.json"))
 
@@ -57,3 +59,12 @@ def test_editing_what_a_fit_hands_out_leaves_the_fit(file):
     fit.report_options["title"] = "Edited"
     assert [path for path, part in parts(fit, "fit", 3) if numbers(part) != before[path]] == []
     assert fit.to_json() == saved
+
+
+def test_containers_are_copied_at_any_depth_and_private_names_are_not():
+    class Result(Immutable):
+        nested = _private = ({"a": [namedtuple("Pair", "x")(np.zeros(1))]},)
+
+    Result().nested[0]["a"][0].x[0] = 1
+    assert Result().nested[0]["a"][0].x[0] == 0
+    assert Result()._private is Result.nested

@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 import riskpremia as rp
+from riskpremia.cli import newdata
 
 
 @pytest.fixture(scope="module")
@@ -276,3 +277,29 @@ def test_the_previous_model_is_an_input_too(command, update, capsys):
     update("model.json yields.csv")
     assert command("update", "model.json", "--previous", "out/model.json", "--out", "out") == 2
     assert "would replace the input" in capsys.readouterr().err
+
+
+def test_a_revision_of_a_fraction_of_a_basis_point_is_still_told(update, desk):
+    desk.loc["2023-12-31", "120m"] += 0.001
+    desk[:"2023-12-31"].to_csv("yields.csv")
+    assert 0 < update("model.json yields.csv")["revision_bp"]["10-year term premium"]["data"] < 0.1
+
+
+def test_official_surveys_are_fetched_only_with_official_yields(update, desk, monkeypatch):
+    fit, fetched = rp.load("model.json"), []
+    newer = {"curve": rp.read_curve("yields.csv"), "surveys": rp.read_surveys("surveys.csv")}
+    official = {
+        name: data.with_source(replace(data.source, recipe={"reader": name}))
+        for name, data in fit.datasets.items()
+    }
+    replace(fit, **official).save("model.json")
+
+    def read_again(source, *options):
+        fetched.append(source.recipe["reader"])
+        return newer[fetched[-1]]
+
+    monkeypatch.setattr(newdata, "read_again", read_again)
+    update("model.json yields.csv")
+    assert fetched == []
+    assert update("model.json --data .")["new_dates"] == 18
+    assert fetched == ["curve", "surveys"]

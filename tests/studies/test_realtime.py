@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -96,3 +98,16 @@ def test_the_hidden_model_runs_in_real_time_and_says_that_it_takes_no_surveys(tr
     np.testing.assert_allclose(history.estimates.loc["1983-11-30"], alone, atol=5e-3)
     with pytest.raises(rp.OptionError, match="takes no `surveys`"):
         rp.real_time(model, curve, truth.surveys)
+
+
+def test_a_window_sees_only_released_surveys_and_starts_from_the_last(truth, monkeypatch):
+    calls, estimate = [], rp.AffineModel.fit
+
+    @functools.wraps(estimate)
+    def watched(model, curve, surveys, **options):
+        calls.append((surveys.rows["date"].max() <= curve.dates[-1], "start" in options))
+        return estimate(model, curve, surveys, **options)
+
+    monkeypatch.setattr(rp.AffineModel, "fit", watched)
+    rp.real_time(rp.AffineModel(), truth.curve, truth.surveys, start="2014-10", jobs=1)
+    assert calls == [(True, False), (True, True), (True, True)]
