@@ -17,7 +17,7 @@ from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import EstimationError, RiskPremiaError
-from riskpremia.estimation.replication import replicate
+from riskpremia.estimation.replication import run_each
 from riskpremia.results import Summarized, Summary
 
 LATER_STARTS = 3
@@ -148,11 +148,10 @@ def compare(
         (fit.curve.dates[0].year, name): fit.decompose(maturity)["term_premium"].iloc[-1]
         for name, fit in fits.items()
     }
-    if cases := [(s, name) for s in starts for name in fits if (s.year, name) not in latest]:
-        task = partial(_from_later_start, runs_by_model, cases, maturity, estimate_end, seed)
-        runs = replicate(task, len(cases), jobs=jobs, scheduler=scheduler, label="Later starts")
-        for index, run in runs.results.items():
-            latest[cases[index][0].year, cases[index][1]] = float(run["premium"])
+    cases = [(s, name) for s in starts for name in fits if (s.year, name) not in latest]
+    task = partial(_from_later_start, runs_by_model, maturity, estimate_end, seed)
+    runs = run_each(task, cases, jobs=jobs, scheduler=scheduler, label="Later starts")
+    latest |= {(cases[n][0].year, cases[n][1]): premium for n, premium in runs.results.items()}
     sensitivity = pd.Series(latest).unstack()[list(fits)].rename_axis("first_year")
     matching = {k: v for k, v in (published or {}).items() if v.maturity == maturity}
     return Comparison(fits, failures, maturity, convexity, sensitivity, matching)
@@ -160,17 +159,15 @@ def compare(
 
 def _from_later_start(
     runs_by_model: Mapping[str, tuple[Any, ...]],
-    cases: list[tuple[pd.Timestamp, str]],
     maturity: float,
     estimate_end: When,
     seed: int,
-    index: int,
-    rng: np.random.Generator,
-) -> dict[str, float]:
-    start, name = cases[index]
+    case: tuple[pd.Timestamp, str],
+) -> float:
+    start, name = case
     model, curve, *surveys = runs_by_model[name]
     try:
         fit = model.fit(curve.between(start), *surveys, estimate_end=estimate_end, seed=seed)
     except RiskPremiaError:
-        return {"premium": np.nan}
-    return {"premium": fit.decompose(maturity)["term_premium"].iloc[-1]}
+        return np.nan
+    return fit.decompose(maturity)["term_premium"].iloc[-1]
