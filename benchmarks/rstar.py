@@ -116,6 +116,19 @@ def next_survey(folder, name, target, start, first):
     return text, ours["rmse"] <= target and ours["coverage"] >= 0.85
 
 
+def euro_inflation(folder):
+    """A survey that had no part in the design. The ECB asks nothing long-range of short rates."""
+    rows = rp.markets.surveys("ea", folder, series="all").select(variable="inflation").rows
+    both = rp.Surveys.from_rows(pd.concat([rows, rows.assign(variable="short_rate")]))
+    fit = rp.NaturalRateModel().fit(rp.markets.curve("de", folder), both)
+    ours = accuracy(fit.survey_forecasts().loc["inflation"][11:])
+    text = (
+        f"{100 * ours['rmse']:.1f} bp over {ours['forecasts']} surveys, {ours['coverage']:.0%} "
+        f"within the 90% interval; the previous survey {100 * ours['previous_survey_rmse']:.1f}"
+    )
+    return text, ours["rmse"] <= 0.14
+
+
 def cases(folder):
     sample = rp.samples.rstar(seed=7)
     model, curve = rp.NaturalRateModel(), sample.curve
@@ -163,6 +176,7 @@ def cases(folder):
     if real := os.environ.get("RISKPREMIA_DATA"):
         us = Path(real).resolve() / "us"
         yield Command("rstar", "US", ["rstar", "--data", us])
+        yield Finding("r* next survey", "euro-area inflation", partial(euro_inflation, us.parent))
         for start, first in (("1990", "2005"), ("2000", "2013")):
             for name, target in (("nominal", 0.38), ("inflation", 0.14)):
                 work = partial(next_survey, us, name, target, start, first)

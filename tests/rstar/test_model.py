@@ -144,3 +144,32 @@ def test_data_that_cannot_identify_the_model_are_refused(sample):
         model.fit(curve.with_yields(curve.values[:, :1] + curve.maturities), surveys)
     with pytest.raises(rp.OptionError, match="no maturity of 6m"):
         model.fit(curve.select([2, 5, 10]), surveys)
+
+
+def test_the_policy_rate_stands_for_a_missing_short_rate_and_yields_are_ignored(sample, fit):
+    rows = sample.surveys.rows
+    rates = rows[rows["variable"] == "short_rate"]
+    policy = rates.assign(variable="policy_rate", maturity=0.0)
+    long = rates.assign(variable="yield", maturity=10.0, value=9.0, series="10y")
+    surveys = rp.Surveys.from_rows(pd.concat([rows.drop(rates.index), policy, long]))
+    pd.testing.assert_frame_equal(fit.model.fit(sample.curve, surveys).estimates, fit.estimates)
+
+
+def test_the_usual_us_surveys_bring_their_forecasts_of_inflation(real_data):
+    curve, model = rp.us.curve(real_data / "us", end=2020), rp.NaturalRateModel()
+    usual, whole = (
+        model.fit(curve, rp.us.surveys(real_data / "us", **options).between(None, 2020))
+        for options in ({}, {"series": "all"})
+    )
+    pd.testing.assert_frame_equal(usual.estimates, whole.estimates)
+    assert usual.surveys.source.recipe == whole.surveys.source.recipe
+    assert str(real_data) not in usual.to_json()
+
+
+def test_a_regressor_between_near_maturities_is_interpolated_in_fits_and_updates(sample, fit):
+    curve = sample.curve.select([0.5, 1, 2, 3, 7, 10])
+    other = fit.model.fit(curve.between(None, 2023), sample.surveys).update(curve.between(2024))
+    assert (other.regressors - fit.regressors).std().max() < 0.05
+    assert "Interpolated" in other.curve.describe()["Notes"]
+    with pytest.raises(rp.OptionError, match="no maturity of 5y"):
+        fit.model.fit(curve.select([0.5, 2, 10]), sample.surveys)

@@ -69,6 +69,8 @@ class Source:
         Sentences on what the input did not say, and a wrong guess at which changes the answer.
     recipe
         For official data, the reader and the options that put them together.
+    reread
+        That same call, on the same folder, to be given other options. It is not saved.
     """
 
     name: str = "Data frame"
@@ -83,6 +85,7 @@ class Source:
     outliers_kept: bool = False
     guesses: tuple[str, ...] = ()
     recipe: dict[str, Any] | None = field(default=None, hash=False)
+    reread: Callable[..., Any] | None = field(default=None, compare=False, repr=False)
 
     def noting(self, *notes: str) -> Self:
         """The same source with further notes."""
@@ -113,7 +116,8 @@ class Source:
         return lines | ({"Outliers": "kept, as was asked"} if self.outliers_kept else {})
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: list(v) if isinstance(v, tuple) else v for key, v in asdict(self).items()}
+        saved = (item for item in asdict(self).items() if item[0] != "reread")
+        return {key: list(v) if isinstance(v, tuple) else v for key, v in saved}
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:

@@ -16,7 +16,7 @@ from riskpremia.errors import DataError, EstimationError
 from riskpremia.estimation.bands import LEVEL, percentile_band, tail, with_band
 from riskpremia.estimation.replication import describe_failures, replicate
 from riskpremia.results import Summarized, Summary
-from riskpremia.rstar.fit import NaturalRateFit
+from riskpremia.rstar.fit import NaturalRateFit, interpolated
 from riskpremia.rstar.horizons import direct_surveys
 from riskpremia.statespace.simulation import accumulate
 
@@ -94,7 +94,7 @@ def compare_with_affine(
         As for any bootstrap.
     """
     tail(level)
-    fit = fit.paper
+    fit, curve = fit.paper, interpolated(curve, fit.model.maturities)
     years = tuple(fit.model.maturities)
     dates = fit.curve.resample("monthly").dates.intersection(curve.dates)
     if len(dates) < 2 * BLOCK_MONTHS:

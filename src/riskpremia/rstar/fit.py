@@ -31,6 +31,7 @@ from riskpremia.studies.events.responses import Responses
 SERIES = ["rstar", "nominal", "inflation"]
 DRAWS = 200  # behind the bands of the paper's regression
 _FORWARD = (5.0, 10.0)
+_WIDEST_GAP = 4.0  # years between two maturities, across which a regressor is interpolated
 _FEW = 60  # surveys
 
 
@@ -285,6 +286,7 @@ class NaturalRateFit(Fit):
         surveys
             Newer surveys. Tracking follows them; the paper's regression only shows them.
         """
+        new_data = interpolated(new_data, self.model.maturities)
         curve = usable_curve(extend_curve(self.curve, new_data), self.model.maturities)
         if surveys is None:
             return replace(self, curve=curve)
@@ -381,8 +383,21 @@ class NaturalRateFit(Fit):
         }
 
 
+def interpolated(curve: Curve, maturities: Sequence[float]) -> Curve:
+    """`curve`, with those of `maturities` that it lacks but has near neighbours on both sides."""
+    own = curve.maturities
+    gaps = np.diff(own, prepend=-np.inf, append=np.inf)
+    added = [
+        years
+        for years in maturities
+        if np.abs(own - years).min() > 0.001 and gaps[own.searchsorted(years)] <= _WIDEST_GAP
+    ]
+    return curve.interpolate([*own, *added]) if added else curve
+
+
 def usable_curve(curve: Curve, maturities: Sequence[float]) -> Curve:
     """The dates that have every regressor, with the yields of the 5-to-10-year forward if there."""
+    curve = interpolated(curve, maturities)
     complete = curve.select(maturities).yields.dropna().index
     if not len(complete):
         raise DataError("No date has a yield at every maturity. Choose other `maturities`.")

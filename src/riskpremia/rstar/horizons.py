@@ -64,7 +64,8 @@ def constant_horizons(
     Parameters
     ----------
     surveys
-        The forecasts. Those of one variable released on one day are a round.
+        The forecasts. Those of one variable released on one day are a round. Those of the policy
+        rate stand for the short rate if it has none, and those of longer yields are ignored.
     realised
         Past values by date, in percent a year, in the columns `short_rate` and `inflation` (the
         latter monthly, and known three weeks late). They remove the past from a period already
@@ -78,7 +79,11 @@ def constant_horizons(
     A row for each round: `released`, `date` (when it was taken), `variable`, `5y`, `10y`, `5y5y`.
     A round that says nothing of the next two years gives only `5y5y`.
     """
-    rows = surveys.rows.groupby(["date", "variable", "start", "end"])["value"].mean().reset_index()
+    rows = surveys.rows
+    if not (rows["variable"] == "short_rate").any():
+        rows = rows.replace({"variable": {"policy_rate": "short_rate"}})
+    rows = rows[rows["variable"].isin(VARIABLES.values())]
+    rows = rows.groupby(["date", "variable", "start", "end"])["value"].mean().reset_index()
     periods = rows[["start", "end", "value"]].to_numpy().tolist()
     history = {} if realised is None else {n: realised[n].dropna().sort_index() for n in realised}
     if "inflation" in history:

@@ -38,7 +38,8 @@ class NaturalRateModel(Specification):
     Parameters
     ----------
     maturities
-        The yields to regress on, in years.
+        The yields to regress on, in years. One that the curve lacks is interpolated, if its
+        neighbours are at most four years apart.
     bandwidths
         Of the paper's regressions. "averaged" weighs a grid by corrected AIC, for few surveys.
         "leave-one-out" is the paper's rule, which needs many. "linear" is least squares. Or give a
@@ -68,7 +69,8 @@ class NaturalRateModel(Specification):
         curve
             Zero-coupon yields at the model's maturities; at 5 and 10 years too, for `decompose`.
         surveys
-            Long-range forecasts of both the short rate and inflation.
+            Long-range forecasts of both the short rate and inflation. Given `us.surveys()`, which
+            has only bill rates, the same survey's other series are read too.
         realised
             Past short rates and inflation, for survey periods already begun or not yet begun; see
             `constant_horizons`. They affect the 5-year average, and seldom the 5-to-10-year one.
@@ -148,6 +150,7 @@ class NaturalRateModel(Specification):
             )
         if not isinstance(curve, Curve) or not isinstance(surveys, Surveys):
             raise DataError("Wrap data frames as rp.Curve(frame) and rp.Surveys(frame).")
+        surveys = _with_inflation(surveys)
         curve = usable_curve(curve, self.maturities)
         horizons = constant_horizons(surveys, realised, blue_chip=self.blue_chip)
         known = horizons[horizons["released"] <= span(None, estimate_end)[1]]
@@ -180,6 +183,16 @@ def load(saved: dict[str, Any]) -> NaturalRateFit:
     )
 
 
+def _with_inflation(surveys: Surveys) -> Surveys:
+    """An official survey is read for its forecasts of rates by default; add its other series."""
+    rows, reread = surveys.rows, surveys.source.reread
+    if reread is None or rows.empty or (rows["variable"] == "inflation").any():
+        return surveys
+    whole = reread(series="all").between(rows["date"].min(), rows["date"].max())
+    others = whole.rows[~whole.rows["series"].isin(surveys.series)]
+    return Surveys.from_rows(pd.concat([rows, others]), source=whole.source)
+
+
 def _check_identified(yields: Array, variable: str) -> None:
     surveys, regressors = yields.shape
     subject = "the short rate" if variable == "short_rate" else variable
@@ -187,9 +200,8 @@ def _check_identified(yields: Array, variable: str) -> None:
     if not surveys:
         raise EstimationError(
             f"No survey of {subject} looks five or more years ahead and has yields on its day. "
-            "r* needs such surveys of both the short rate and inflation: add them to `surveys` "
-            "(in Python, the SPF's are us.surveys(series='all')), and check that their dates "
-            "overlap the yields'."
+            "r* needs such surveys of both the short rate and inflation: add them to `surveys`, "
+            "and check that their dates overlap the yields'."
         )
     if surveys < fewest:
         raise EstimationError(

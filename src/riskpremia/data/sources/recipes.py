@@ -39,7 +39,8 @@ def recorded(reader: Callable[Options, Data]) -> Callable[Options, Data]:
                 options[key] = plain(value)
         result: Any = reader(*call.args, **call.kwargs)
         recipe = {"reader": name, "options": options}
-        return result.with_source(replace(result.source, recipe=recipe))
+        reread = functools.partial(read, **call.arguments)
+        return result.with_source(replace(result.source, recipe=recipe, reread=reread))
 
     _READERS[name] = read
     return read
