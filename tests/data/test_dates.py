@@ -76,7 +76,7 @@ def test_periods_and_counts(texts, last, months):
     "texts", [("01/02/2020", "01/03/2020"), ("24-01-30", "24-01-31", "24-02-01")]
 )
 def test_an_order_that_cannot_be_told_is_refused(texts):
-    with pytest.raises(CellError, match="--date-order"):
+    with pytest.raises(CellError, match="`date_order"):
         days(*texts)
 
 

@@ -59,7 +59,7 @@ def test_labels_from_other_programs_and_languages(labels):
     "labels", [["y025", "y1", "y2", "y5", "y10"], range(5), ["y1", "y3", "y6", "y9", "y18"]]
 )
 def test_numbers_that_may_be_no_years_are_refused(labels):
-    with pytest.raises(rp.DataError, match="--maturity-unit"):
+    with pytest.raises(rp.DataError, match="`maturity_unit"):
         rp.Curve(labelled(labels))
 
 
@@ -88,7 +88,7 @@ def test_what_a_title_says_holds_for_every_column(tmp_path, title, dates, quote,
 def test_a_long_table_says_what_its_values_are():
     long = yields().rename_axis(columns="tenor").stack().rename("value").reset_index()
     assert rp.Curve(long.assign(type="par")).source.quote == "par"
-    with pytest.raises(rp.DataError, match="--value-column"):
+    with pytest.raises(rp.DataError, match="`value_column"):
         rp.Curve(long.rename(columns={"value": "forward"}))
 
 

@@ -117,3 +117,25 @@ def test_japans_yields_are_par_yields(tmp_path):
         ("国債金利情報,,,,(単位 : %)\n基準日" + eras.to_csv().replace("y", "年"), "renamed.csv"),
     ):
         pd.testing.assert_frame_equal(rp.read_curve(save(tmp_path, text, name)).yields, expected)
+
+
+def test_discount_factors_are_never_offered_as_yields(tmp_path):
+    with pytest.raises(rp.DataError, match="holds discount factors"):
+        rp.read_curve(save(tmp_path, FRAME.add_prefix("Discount factor ")))
+
+
+def test_a_guess_at_the_conventions_is_recorded(tmp_path):
+    path = save(tmp_path, FRAME)
+    assert "zero-coupon" in rp.read_curve(path).source.guesses[0]
+    assert "semiannual" in rp.read_curve(path, quote="par").source.guesses[0]
+    assert not rp.read_curve(path, quote="zero", compounding="annual").source.guesses
+
+
+def test_text_outside_the_dates_and_maturities_asked_for_refuses_nothing(tmp_path):
+    frame = FRAME.astype(object)
+    frame.iloc[3, 1] = "abc"
+    path = save(tmp_path, frame)
+    assert_same(rp.read_curve(path, start="2002"), FRAME["2002":])
+    assert len(rp.read_curve(path, maturities="3m,2y")) == len(FRAME)
+    with pytest.raises(rp.DataError, match="not a number"):
+        rp.read_curve(path, maturities="3m,2y", quote="par")

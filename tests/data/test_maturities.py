@@ -52,7 +52,7 @@ def test_forwards_spreads_and_strangers_are_left_out():
     ],
 )
 def test_bare_maturities_that_could_be_either_are_refused(labels):
-    with pytest.raises(rp.DataError, match="--maturity-unit"):
+    with pytest.raises(rp.DataError, match="`maturity_unit"):
         read(labels)
 
 
@@ -83,5 +83,5 @@ def test_a_label_reads_back(months):
 
 @pytest.mark.parametrize("text", ["", "soon", "0", "1y,,2y", "-1"])
 def test_impossible_lists(text):
-    with pytest.raises(rp.OptionError, match="--maturities"):
+    with pytest.raises(rp.OptionError, match="`maturities"):
         parse_maturities(text)

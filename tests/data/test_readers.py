@@ -18,7 +18,7 @@ def test_long_tables(tmp_path):
     for frame in (LONG, months, coded.set_axis(["TIME_PERIOD", "KEY", "OBS_VALUE", "N"], axis=1)):
         assert_same(rp.read_curve(save(tmp_path, frame, index=False)), FRAME)
     path = save(tmp_path, months.set_axis(["date", "n", "bid"], axis=1).assign(ask=9), index=False)
-    with pytest.raises(rp.DataError, match="--value-column"):
+    with pytest.raises(rp.DataError, match="`value_column"):
         rp.read_curve(path, maturity_column="n")
     assert_same(rp.read_curve(path, maturity_column="n", value_column="bid"), FRAME)
 
@@ -60,19 +60,19 @@ def test_files_of_different_frequencies_are_refused(tmp_path):
 def test_day_month_order_that_cannot_be_told(tmp_path):
     frame = yields(freq="MS")
     path = save(tmp_path, frame, date_format="%d/%m/%Y")
-    with pytest.raises(rp.DataError, match=r"row 3.*--date-order"):
+    with pytest.raises(rp.DataError, match=r"row 3.*`date_order"):
         rp.read_curve(path)
     assert_same(rp.read_curve(path, date_order="dmy"), frame)
 
 
 def test_choosing_columns(tmp_path):
     two = pd.concat([FRAME.add_prefix("DE "), FRAME.add_prefix("FR ") + 0.5], axis=1)
-    with pytest.raises(rp.DataError, match="--columns"):
+    with pytest.raises(rp.DataError, match="`columns"):
         rp.read_curve(save(tmp_path, two))
     assert_same(rp.read_curve(save(tmp_path, two), columns=two.columns[:5]), FRAME)
     path = save(tmp_path, FRAME.set_axis(list("abcde"), axis=1))
     assert_same(rp.read_curve(path, columns=dict(zip("ABCDE", LABELS, strict=True))), FRAME)
-    for columns, cause in ((None, "no maturity"), (["a"], "a=10y"), ({"a": 1, "f": 2}, "'f'")):
+    for columns, cause in ((None, "no maturity"), (["a"], "'a': '10y'"), ({"a": 1, "f": 2}, "'f'")):
         with pytest.raises(rp.RiskPremiaError, match=cause):
             rp.read_curve(path, columns=columns)
 
@@ -91,7 +91,7 @@ def test_choosing_sheets(tmp_path):
     path = workbook(France=FRAME + 1, Germany=FRAME)
     assert_same(rp.read_curve(path, sheet="germany"), FRAME)
     for sheet in (None, "Spain"):
-        with pytest.raises(rp.RiskPremiaError, match=r"--sheet.*France.*Germany"):
+        with pytest.raises(rp.RiskPremiaError, match=r"`sheet.*France.*Germany"):
             rp.read_curve(path, sheet=sheet)
 
 

@@ -8,6 +8,7 @@ import typer
 
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
 from riskpremia.cli.options import OUTPUT, End, Start
+from riskpremia.cli.wording import as_options
 from riskpremia.errors import OptionError
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.", rich_help_panel=OUTPUT)]
@@ -48,6 +49,7 @@ def inspect(
     series = spf.SERIES if inputs.survey_files else None
     if (forecasts := inputs.surveys(end, series)) is not None:
         found["Surveys"] = forecasts.between(start).describe()
+    found = {title: {k: as_options(v) for k, v in lines.items()} for title, lines in found.items()}
     typer.echo(json.dumps(found, indent=2) if as_json else _as_text(found))
 
 

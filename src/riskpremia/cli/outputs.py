@@ -158,7 +158,7 @@ def _progress(quiet: bool) -> Iterator[None]:
 
 def _print_answer(page: Page, folder: Path) -> None:
     console = _console()
-    console.print(page.title + (" (simulated data)" if page.simulated else ""), style="bold")
+    console.print(page.credit, style="bold")
     console.print(page.answer, end="\n\n", soft_wrap=not console.is_terminal)
     figures = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
     figures.add_column()

@@ -238,7 +238,7 @@ def _order_days_and_months(fields: list[dict[str, int]], order: DateOrder | None
         unclear = [position for position, field in unsettled.items() if field["a"] != field["b"]]
         if unclear and (year_first or day_first == month_first):
             problem = (
-                "could have the day or the month first. Say which: --date-order dmy, mdy or ymd."
+                "could have the day or the month first. Say which: `date_order='dmy'`, mdy or ymd."
             )
             raise CellError(unclear[0], problem)
         order = "dmy" if day_first > month_first else "mdy"
@@ -256,7 +256,7 @@ def _last_day(position: int, field: dict[str, int]) -> tuple[datetime.date, int]
         day = field["d"] if "d" in field else calendar.monthrange(year, month)[1]
         return datetime.date(year, month, day), months
     except ValueError:
-        raise CellError(position, "is not in the calendar. Correct it, or --date-order.") from None
+        raise CellError(position, "is not in the calendar. Correct it, or `date_order`.") from None
 
 
 def _offset(text: str) -> int | None:

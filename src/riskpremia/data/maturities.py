@@ -59,8 +59,8 @@ def bare_years(numbers: Sequence[float], unit: str | None, where: str) -> list[f
     if unit is None:
         shown = ", ".join(f"{number:g}" for number in numbers[:8])
         raise DataError(
-            f"{where}: the maturities {shown} could be months or years. "
-            "Give --maturity-unit months or years, or write them like 3m and 10y."
+            f"{where}: the maturities {shown} could be days, months or years. "
+            "Say which with `maturity_unit`, or write them like 3m and 10y."
         )
     per = _years_per(unit)
     return [snapped(number * per) for number in numbers]
@@ -73,7 +73,7 @@ def parse_maturities(maturities: str | Iterable[str | float]) -> tuple[float, ..
     for item in items:
         years = stated_years(str(item)) or bare_number(str(item).strip())
         if years is None or not 0 < years <= LONGEST:
-            raise OptionError(f"'{item}' is not a maturity. Write --maturities like 3m,6m,1y,10y.")
+            raise OptionError(f"'{item}' is not a maturity. Write `maturities` like 3m,6m,1y,10y.")
         found.add(snapped(years))
     return tuple(sorted(found))
 

@@ -191,7 +191,7 @@ def _sheets(name: str, content: bytes, sheet: str | None) -> Iterator[Grid]:
         titles = [title for title in titles if title.strip().lower() == sheet.strip().lower()]
     if not titles:
         raise OptionError(
-            f"{name} has no sheet '{sheet}'. Choose --sheet from {', '.join(workbook.sheet_names)}."
+            f"{name} has no sheet '{sheet}'. Choose `sheet` from {', '.join(workbook.sheet_names)}."
         )
     for title in titles:
         rows = workbook.get_sheet_by_name(title, load_merged_cells=False).to_python(

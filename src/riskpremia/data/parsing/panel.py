@@ -89,10 +89,10 @@ def _guesses(meanings: list[Meaning], reading: Reading) -> tuple[str, ...]:
     unsaid = {} if reading.compounding else {m.quote for m in meanings if not m.compounding}
     if not reading.quote and not any(meaning.quote for meaning in meanings):
         taken = "continuously compounded " * bool(unsaid) + "zero-coupon yields"
-        return (f"The labels name no quote, so these were taken as {taken} (see --quote).",)
+        return (f"The labels name no quote, so these were taken as {taken} (see `quote`).",)
     usual = " or ".join(sorted({usual_compounding(reading.quote or quote) for quote in unsaid}))
     return (
-        (f"The compounding is not stated, and was taken as {usual} (--compounding).",)
+        (f"The compounding is not stated, and was taken as {usual} (`compounding`).",)
         if usual
         else ()
     )
@@ -104,16 +104,16 @@ def _all_quotes(tables: list[Table], reading: Reading) -> tuple[list[Quotes], li
         found, others = find_quotes(table, reading)
         if not found:
             raise DataError(
-                f"{table.name}: {'none of --columns is' if reading.chosen else 'no maturity is'} "
+                f"{table.name}: {'none of `columns` is' if reading.chosen else 'no maturity is'} "
                 f"among {listing(table.value_columns) or 'its columns'}. Label yields like 3m "
-                "and 10y, or say what they are: --columns 'NAME=3m,NAME=10y'."
+                "and 10y, or say what they are: `columns={'NAME': '3m', 'OTHER': '10y'}`."
             )
         quotes += found
         left_out += others
     labels = [text for t in tables for text in (*t.columns, *t.headings.to_numpy().flat)]
     absent = [name for name in reading.chosen if not has_code(labels, name)]
     if absent and len(quotes) < len(reading.chosen):
-        raise OptionError(f"There is no column {listing(absent)}. Check --columns.")
+        raise OptionError(f"There is no column {listing(absent)}. Check `columns`.")
     if not any(found.values.size for found in quotes):
         raise DataError(f"{tables[0].name} has dates but no yields. Check the file.")
     unused = left_out and not reading.chosen
@@ -202,7 +202,7 @@ def _column(group: list[Quotes], rows: list[Indices], length: int) -> Array:
         raise DataError(
             f"{one.place(i)} and {other.place(j)} give different values for the same maturity and "
             f"date ({one.values[i]:g} on {one.days[i]}, {other.values[j]:g} on {other.days[j]}). "
-            + ("Choose one curve with --columns." if two_columns else "Keep one of them.")
+            + ("Choose one curve with `columns`." if two_columns else "Keep one of them.")
         )
     return column[:-1]
 

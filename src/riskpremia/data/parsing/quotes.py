@@ -53,10 +53,10 @@ class Reading:
     end: When = None
 
     def __post_init__(self) -> None:
-        check_choice("--units", self.units, Units)
-        check_choice("--quote", self.quote, Quote)
-        check_choice("--compounding", self.compounding, Compounding)
-        check_choice("--maturity-unit", self.maturity_unit, MaturityUnit)
+        check_choice("`units`", self.units, Units)
+        check_choice("`quote`", self.quote, Quote)
+        check_choice("`compounding`", self.compounding, Compounding)
+        check_choice("`maturity_unit`", self.maturity_unit, MaturityUnit)
 
     @property
     def chosen(self) -> dict[str, str | float | None]:
@@ -94,6 +94,8 @@ def find_quotes(table: Table, reading: Reading) -> tuple[list[Quotes], list[str]
     """The yields or parameters in a wide or long table, and the labels that were left out."""
     if _is_forward_curve(table):
         raise DataError(f"{table.name} holds forward rates. Give zero (spot) or par yields.")
+    if all(re.search("(?i)discount factor", name) for name in table.value_columns or [""]):
+        raise DataError(f"{table.name} holds discount factors. Give zero (spot) or par yields.")
     key = _maturity_column(table, reading)
     labels = _column_labels(table) if key is None else {v: [v] for v in table.text(key).unique()}
     meanings = _meanings(table, labels, key, reading)
@@ -226,7 +228,7 @@ def _value_column(table: Table, key: str, reading: Reading) -> str:
     if len(named) != 1:
         raise DataError(
             f"{table.name} has a row per date and maturity, but no clear column of yields. "
-            f"Name it with --value-column: {listing(named or table.value_columns)}."
+            f"Name it with `value_column`: {listing(named or table.value_columns)}."
         )
     return named[0]
 
@@ -252,7 +254,9 @@ def _meanings(
         elif meaning and (meaning.years or meaning.parameter):
             meanings[name] = meaning
         elif chosen:
-            raise OptionError(f"'{name}' names no maturity. Give one: --columns '{name}=10y'.")
+            raise OptionError(
+                f"'{name}' names no maturity. Give one: `columns={{'{name}': '10y'}}`."
+            )
     if meanings and not chosen:  # beside clear maturities, x1 or rate2 is something else
         bare = {name: n for name, n in bare.items() if re.fullmatch(r"(?i)y?[\d.,_]+", name)}
     if not chosen and (bare or not all(map(OTHER_CURVE.search, meanings))):
@@ -278,7 +282,7 @@ def _check_bare(table: Table, labels: list[str], bare: list[str]) -> None:
     if counted or any(len(name) > min(map(len, bare)) for name in padded):
         raise DataError(
             f"{table.name}: {listing(padded or labels, 6)} may not be the maturities that they "
-            "seem. Write them like 3m and 10y, or give --maturity-unit if they are."
+            "seem. Write them like 3m and 10y, or give `maturity_unit` if they are."
         )
 
 

@@ -46,7 +46,7 @@ class Table:
     separator: str = ""
 
     def __post_init__(self) -> None:
-        check_choice("--date-order", self.date_order, DateOrder)
+        check_choice("`date_order`", self.date_order, DateOrder)
 
     @classmethod
     def from_frame(
@@ -226,7 +226,7 @@ def only_table(tables: list[Table], path: File | Located) -> Table:
     if len(tables) > 1:
         raise DataError(
             f"{located(path).name} has data on several sheets. "
-            f"Choose one with --sheet: {listing([table.sheet for table in tables])}."
+            f"Choose one with `sheet`: {listing([table.sheet for table in tables])}."
         )
     return tables[0]
 
@@ -305,5 +305,5 @@ def _no_dates(name: str, date_column: str | None) -> DataError:
     return DataError(
         f"{name} has no rows with dates{f' in a column {date_column!r}' if date_column else ''}. "
         "It needs a row of column names and then a row per date. Add the dates, "
-        "or name the column of dates with --date-column."
+        "or name the column of dates with `date_column`."
     )

@@ -137,7 +137,7 @@ def with_early_bill_rate(funds_rate: pd.Series, curve: Curve) -> Curve:
     if paired.sum() < 24 or np.isnan(funds[early]).any():
         raise DataError(
             "The New York Fed's recipe needs the federal funds rate from 1961, and data to at "
-            "least 1984. Check FEDFUNDS.csv and --end."
+            "least 1984. Check FEDFUNDS.csv and `end`."
         )
     line = np.polyfit(funds[paired], yields[paired, 0], 1)
     yields[early, 0] = np.polyval(line, funds[early]).round(6)
