@@ -83,12 +83,14 @@ class Curve:
         source = source or Source()
         panel = typed_panel(frame, quote, compounding, maturity_unit, source)
         if panel is None:  # only a frame that holds text loads the table reader
-            from riskpremia.data.parsing.panel import quoted_panel
-            from riskpremia.data.parsing.quotes import Reading
-            from riskpremia.data.parsing.table import Table
+            from riskpremia.data.parsing.joining import quoted_panel
+            from riskpremia.data.parsing.quotes import CurveOptions
+            from riskpremia.data.parsing.table import TextTable
 
-            table = Table.from_frame(frame, date_order=date_order)
-            panel = quoted_panel([table], Reading(units, quote, compounding, maturity_unit), source)
+            table = TextTable.from_frame(frame, date_order=date_order)
+            panel = quoted_panel(
+                [table], CurveOptions(units, quote, compounding, maturity_unit), source
+            )
         screening = Screening(start, end, keep_outliers=keep_outliers)
         vars(self).update(vars(self.from_panel(panel, units, screening)))
 

@@ -14,8 +14,8 @@ from riskpremia.data.panel import Panel
 from riskpremia.data.parsing import dots, ecb_spf, spf
 from riskpremia.data.parsing.files import File, Located, list_files
 from riskpremia.data.parsing.forecasts import as_survey_table, forecast_rows, is_survey_table
-from riskpremia.data.parsing.panel import quoted_panel
-from riskpremia.data.parsing.quotes import Columns, Reading, curve_sheets, short_ends
+from riskpremia.data.parsing.joining import quoted_panel
+from riskpremia.data.parsing.quotes import Columns, CurveOptions, curve_sheets, short_ends
 from riskpremia.data.parsing.table import only_table, read_tables
 from riskpremia.data.screening import Screening
 from riskpremia.data.source import Source
@@ -70,7 +70,7 @@ def read_curve(
         If a file is unreadable, ambiguous or not credible. The message names the cell.
     """
     wanted = None if maturities is None else parse_maturities(maturities)
-    reading = Reading(
+    options = CurveOptions(
         units,
         quote,
         compounding,
@@ -82,13 +82,13 @@ def read_curve(
         start,
         end,
     )
-    panel = read_panel(list_files(paths), reading, sheet, date_column, date_order)
+    panel = read_panel(list_files(paths), options, sheet, date_column, date_order)
     return Curve.from_panel(panel, units, Screening(start, end, wanted, keep_outliers))
 
 
 def read_panel(
     files: list[Located],
-    reading: Reading,
+    options: CurveOptions,
     sheet: str | None = None,
     date_column: str | None = None,
     date_order: DateOrder | None = None,
@@ -97,11 +97,11 @@ def read_panel(
     tables = []
     for file in files:
         sheets = read_tables(file, sheet=sheet, date_column=date_column, date_order=date_order)
-        tables.append(only_table(curve_sheets(sheets, reading) if sheets[1:] else sheets, file))
-        tables += short_ends(sheets, reading) if sheets[1:] else []
+        tables.append(only_table(curve_sheets(sheets, options) if sheets[1:] else sheets, file))
+        tables += short_ends(sheets, options) if sheets[1:] else []
     source = Source("Yields from file", tuple(file.name for file in files))
     notes = (f"Read from sheet '{table.sheet}'." for table in tables if table.sheet)
-    return quoted_panel(tables, reading, source.noting(*notes))
+    return quoted_panel(tables, options, source.noting(*notes))
 
 
 def read_surveys(

@@ -59,9 +59,9 @@ class Surveys:
             rows = checked_forecasts(rows, units, compounding, FRAME)
         else:  # only a frame that holds text loads the table reader
             from riskpremia.data.parsing.forecasts import forecast_rows
-            from riskpremia.data.parsing.table import Table
+            from riskpremia.data.parsing.table import TextTable
 
-            rows = forecast_rows(Table.from_frame(frame), units, compounding)
+            rows = forecast_rows(TextTable.from_frame(frame), units, compounding)
         source = replace(
             source or Source(), units=units or "percent", compounding=compounding or "continuous"
         )

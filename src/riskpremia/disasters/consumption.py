@@ -8,7 +8,7 @@ import pandas as pd
 from riskpremia.data.dates import DateOrder, When, span
 from riskpremia.data.frequency import STEP, infer_frequency, periods
 from riskpremia.data.parsing.files import File
-from riskpremia.data.parsing.table import Table, listing, read_table
+from riskpremia.data.parsing.table import TextTable, listing, read_table
 from riskpremia.data.sources import us
 from riskpremia.disasters.outliers import find_outliers
 from riskpremia.errors import DataError
@@ -144,7 +144,7 @@ def _by_year(series: pd.Series, subject: str) -> pd.Series:
     return years.mean()[years.size() == round(1 / STEP[frequency])]
 
 
-def _only_column(table: Table, population: str | None) -> str:
+def _only_column(table: TextTable, population: str | None) -> str:
     others = {table.date_column, population}
     if table.find("year") == table.date_column:  # the rest of the date may follow
         others |= {table.find(part) for part in ("quarter", "qtr", "month", "day")}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskpremia.data.dates import YEAR
 from riskpremia.data.frequency import years_between
-from riskpremia.data.parsing.table import Table
+from riskpremia.data.parsing.table import TextTable
 from riskpremia.data.source import Source
 from riskpremia.errors import CellError
 
@@ -23,14 +23,14 @@ _TARGET = re.compile(rf"(?i){YEAR}|long(er)?[-_ ]?(run|term)")
 _RATE = re.compile(r"(?i)mid[-_ ]?point|target|rate")
 
 
-def is_dot_plot(table: Table) -> bool:
+def is_dot_plot(table: TextTable) -> bool:
     """Whether a table has a column of rates, and beside it only years and the longer run."""
     others = [name for name in table.value_columns if not _TARGET.fullmatch(name)]
     others = [name for name in others if not name.startswith("column ")]
     return len(others) == 1 < len(table.value_columns) and bool(_RATE.search(others[0]))
 
 
-def dot_rows(table: Table) -> pd.DataFrame:
+def dot_rows(table: TextTable) -> pd.DataFrame:
     """Survey rows: each meeting's median for the end of each year, and for the longer run."""
     rate_column = next(filter(_RATE.search, table.value_columns))
     rates, days, frames = table.numbers(rate_column, thousands=False), table.dates(), []

@@ -13,7 +13,7 @@ from riskpremia.data.forecasts import checked_forecasts, window_faults
 from riskpremia.data.frequency import years_between
 from riskpremia.data.maturities import bare_number, maturity_label, stated_years
 from riskpremia.data.parsing.layout import matches, plain
-from riskpremia.data.parsing.table import Table, listing
+from riskpremia.data.parsing.table import TextTable, listing
 from riskpremia.errors import CellError, DataError, OptionError
 
 _VARIABLES = {
@@ -37,12 +37,14 @@ _RANGE = re.compile(r"\s*(?:[-–]|\bto\b)\s*(?=\d)")
 _YEAR_RANGE = r"(\d{4})\s*(?:[-–/]|to)\s*(\d{4})"
 
 
-def is_survey_table(table: Table) -> bool:
+def is_survey_table(table: TextTable) -> bool:
     """Whether a table has the survey file's columns."""
     return bool(table.find("variable") and table.find(*_WINDOW_COLUMNS, "start"))
 
 
-def as_survey_table(table: Table, columns: Mapping[str, str], variable: str | None) -> Table:
+def as_survey_table(
+    table: TextTable, columns: Mapping[str, str], variable: str | None
+) -> TextTable:
     """Any table under a survey file's column names, given which of its own play each part."""
     if unknown := sorted(
         set(columns)
@@ -59,7 +61,7 @@ def as_survey_table(table: Table, columns: Mapping[str, str], variable: str | No
     return replace(table, cells=cells, headings=pd.DataFrame(columns=cells.columns))
 
 
-def forecast_rows(table: Table, units: str | None, compounding: str | None) -> pd.DataFrame:
+def forecast_rows(table: TextTable, units: str | None, compounding: str | None) -> pd.DataFrame:
     """The rows of `Surveys` from a survey file, checked and converted."""
     value = table.find("value", "forecast")
     if value is None or not table.find(*_WINDOW_COLUMNS, "start"):
@@ -87,7 +89,7 @@ def forecast_rows(table: Table, units: str | None, compounding: str | None) -> p
     )
 
 
-def _variables(table: Table) -> pd.DataFrame:
+def _variables(table: TextTable) -> pd.DataFrame:
     """Each row's variable, a yield's maturity, and the two in words."""
     written = table.text("variable").str.lower().str.replace(r"[-_\s]+", " ", regex=True)
     if table.find("maturity"):
@@ -113,7 +115,7 @@ def _variables(table: Table) -> pd.DataFrame:
     )
 
 
-def _windows(table: Table) -> pd.DataFrame:
+def _windows(table: TextTable) -> pd.DataFrame:
     """Each row's start and end, in years after its date, and a name for rows that ask alike."""
     windows = pd.DataFrame({"start": np.nan, "end": np.nan, "series": ""}, range(len(table.cells)))
     column = table.date_column
@@ -136,7 +138,7 @@ def _windows(table: Table) -> pd.DataFrame:
     return windows
 
 
-def _fill_horizons(windows: pd.DataFrame, table: Table, cells: pd.Series, column: str) -> None:
+def _fill_horizons(windows: pd.DataFrame, table: TextTable, cells: pd.Series, column: str) -> None:
     """From 1y (a point), 5y-10y or 5-10y (a window), or numbers whose unit is known."""
     codes, texts = pd.factorize(cells)
     edges = [_edges(text) if text not in ("", " to ") else [(np.nan, True)] * 2 for text in texts]
@@ -183,7 +185,7 @@ def _window_name(start: float, end: float) -> str:
     return last if start == end else f"{first}-{last}"
 
 
-def _fill_periods(windows: pd.DataFrame, table: Table, given: np.ndarray, column: str) -> None:
+def _fill_periods(windows: pd.DataFrame, table: TextTable, given: np.ndarray, column: str) -> None:
     """From 2026Q2, 2027 or 2028-2032 (windows), or a day (a point)."""
     table = table.where(given)
     cells = table.text(column)

@@ -45,7 +45,7 @@ _SHEET_EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932", "cp1251", "gb18030"]  # the likeliest first
 
 
-class Grid(NamedTuple):
+class CellGrid(NamedTuple):
     """The cells of a sheet, or of a file that has no sheets."""
 
     cells: pd.DataFrame
@@ -54,7 +54,7 @@ class Grid(NamedTuple):
     widths: pd.Series | None = None  # in a text file, the number of cells written in each row
 
 
-def read_grids(path: File | Located, sheet: str | None = None) -> Iterator[Grid]:
+def read_grids(path: File | Located, sheet: str | None = None) -> Iterator[CellGrid]:
     """A file's grid, or those of a workbook's sheets, or only that of `sheet`."""
     name, content = located(path).name, read_bytes(path)
     try:
@@ -62,9 +62,9 @@ def read_grids(path: File | Located, sheet: str | None = None) -> Iterator[Grid]
         if content.startswith((_ZIP, _XLS)):
             yield from _sheets(name, content, sheet)
         elif content.startswith(_PARQUET):
-            yield Grid(_parquet(name, content))
+            yield CellGrid(_parquet(name, content))
         elif content.startswith(b"<stata_dta>") or name.lower().endswith(".dta"):
-            yield Grid(_stata(name, content))
+            yield CellGrid(_stata(name, content))
         elif other := next(
             (kind for start, kind in _OTHERS.items() if content.startswith(start)), ""
         ):
@@ -131,7 +131,7 @@ def _check_size(name: str, size: int = 0, rows: int = 0, columns: int = 0) -> No
         raise past_limit(name, f"{MAX_COLUMNS:,} columns")
 
 
-def _delimited(name: str, content: bytes) -> Grid:
+def _delimited(name: str, content: bytes) -> CellGrid:
     if is_web_page(content):
         raise DataError(f"{name} is a web page, not a table. Download the file again.")
     content = as_utf8(name, content)
@@ -166,7 +166,7 @@ def _delimited(name: str, content: bytes) -> Grid:
         widths[list(uneven)] = np.array(list(map(len, rows)), dtype="int32")
     if "\n" in "".join(grid.iloc[-1]) and content.count(b'"') % 2:
         raise DataError(f"{name}, row {len(grid)}: a quotation mark is never closed. Remove it.")
-    return Grid(grid, separator=separator, widths=widths)
+    return CellGrid(grid, separator=separator, widths=widths)
 
 
 def _separator(name: str, sample: str) -> tuple[str, int]:
@@ -182,7 +182,7 @@ def _separator(name: str, sample: str) -> tuple[str, int]:
     return separator, Counter(widths).most_common(1)[0][0]
 
 
-def _sheets(name: str, content: bytes, sheet: str | None) -> Iterator[Grid]:
+def _sheets(name: str, content: bytes, sheet: str | None) -> Iterator[CellGrid]:
     if content.startswith(_ZIP):
         _check_unpacked(name, content)
     workbook = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -201,7 +201,7 @@ def _sheets(name: str, content: bytes, sheet: str | None) -> Iterator[Grid]:
             [str(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in column]
             for column in zip(*rows, strict=True)
         ]
-        yield Grid(_grid(columns, np.arange(1, len(rows) + 1)), title)
+        yield CellGrid(_grid(columns, np.arange(1, len(rows) + 1)), title)
 
 
 def _check_unpacked(name: str, content: bytes) -> None:

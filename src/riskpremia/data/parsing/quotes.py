@@ -26,7 +26,7 @@ from riskpremia.data.parsing.labels import (
     stated_meaning,
 )
 from riskpremia.data.parsing.publishers import Meaning, decode, uncoded_table
-from riskpremia.data.parsing.table import Table, has_code, listing
+from riskpremia.data.parsing.table import TextTable, has_code, listing
 from riskpremia.errors import DataError, OptionError
 
 Columns = Iterable[str] | Mapping[str, str | float | None]
@@ -38,7 +38,7 @@ _VALUE_NAMES = ("yield", "value", "OBS_VALUE", "rate", "zero", "spot", "zero yie
 
 
 @dataclass(frozen=True)
-class Reading:
+class CurveOptions:
     """What the user says about a curve's files; None leaves it to be found out."""
 
     units: Units | None = None
@@ -78,7 +78,7 @@ class Quotes:
     values: Array
     kept: Indices  # the positions of the table's rows that gave them
     table_days: np.ndarray
-    table: Table
+    table: TextTable
     column: str
     empty: np.ndarray  # the days whose cells hold nothing
 
@@ -90,15 +90,15 @@ class Quotes:
         return self.table.place(self.kept[index], self.column)
 
 
-def find_quotes(table: Table, reading: Reading) -> tuple[list[Quotes], list[str]]:
+def find_quotes(table: TextTable, options: CurveOptions) -> tuple[list[Quotes], list[str]]:
     """The yields or parameters in a wide or long table, and the labels that were left out."""
     if _is_forward_curve(table):
         raise DataError(f"{table.name} holds forward rates. Give zero (spot) or par yields.")
     if all(re.search("(?i)discount factor", name) for name in table.value_columns or [""]):
         raise DataError(f"{table.name} holds discount factors. Give zero (spot) or par yields.")
-    key = _maturity_column(table, reading)
+    key = _maturity_column(table, options)
     labels = _column_labels(table) if key is None else {v: [v] for v in table.text(key).unique()}
-    meanings = _meanings(table, labels, key, reading)
+    meanings = _meanings(table, labels, key, options)
     left_out = [label for label in labels if label not in meanings and label]
     if not meanings:
         return [], left_out
@@ -109,10 +109,10 @@ def find_quotes(table: Table, reading: Reading) -> tuple[list[Quotes], list[str]
         try:
             return table.numbers(column, thousands=False)
         except DataError:
-            first, last = span(reading.start, reading.end)
+            first, last = span(options.start, options.end)
             wanted = (table.dates() >= first) & (table.dates() <= last)
-            if meaning.years and reading.maturities and "par" not in (meaning.quote, reading.quote):
-                wanted &= meaning.years in reading.maturities
+            if meaning.years and options.maturities and "par" not in (meaning.quote, options.quote):
+                wanted &= meaning.years in options.maturities
             values = np.full(len(days), np.nan)
             values[wanted] = table.where(wanted).numbers(column, thousands=False)
             return values
@@ -126,20 +126,20 @@ def find_quotes(table: Table, reading: Reading) -> tuple[list[Quotes], list[str]
         every = np.arange(len(days))
         found = [quotes(m, c, numbers(c, m), every) for c, m in meanings.items()]
         return found, [c for c in left_out if table.where(every < 500).is_numeric(c)]
-    column = _value_column(table, key, reading)
+    column = _value_column(table, key, options)
     values = numbers(column, Meaning())
     rows = table.text(key).groupby(table.text(key).array, sort=False).indices
     return [quotes(m, column, values, rows[label]) for label, m in meanings.items()], left_out
 
 
-def curve_sheets(tables: list[Table], reading: Reading) -> list[Table]:
+def curve_sheets(tables: list[TextTable], options: CurveOptions) -> list[TextTable]:
     """The sheets of a workbook that may hold its curve: not forwards, nor just the short end."""
     candidates = [table for table in tables if not _is_forward_curve(table)] or tables
     candidates = [table for table in candidates if not _is_short_end(table)] or candidates
 
-    def has_yields(table: Table) -> bool:
+    def has_yields(table: TextTable) -> bool:
         return bool(
-            any(map(table.find, reading.chosen))
+            any(map(table.find, options.chosen))
             or any(map(_MATURITY_NAMES.fullmatch, table.columns))
             or any(is_maturity(name) and not NO_YIELD.search(name) for name in table.value_columns)
         )
@@ -147,13 +147,13 @@ def curve_sheets(tables: list[Table], reading: Reading) -> list[Table]:
     return list(filter(has_yields, candidates)) or candidates
 
 
-def short_ends(tables: list[Table], reading: Reading) -> list[Table]:
+def short_ends(tables: list[TextTable], options: CurveOptions) -> list[TextTable]:
     """Of the Bank of England's sheet of months, those asked for that its half-years skip."""
-    months = {round(12 * years) for years in reading.maturities or () if years % 0.5}
+    months = {round(12 * years) for years in options.maturities or () if years % 0.5}
     found = []
     for table in tables:
         if months and _is_short_end(table) and not _is_forward_curve(table):
-            meanings = _meanings(table, _column_labels(table), None, reading)
+            meanings = _meanings(table, _column_labels(table), None, options)
             names = [name for name, m in meanings.items() if round(12 * (m.years or 0)) in months]
             others = [name for name in table.value_columns if name not in names]
             blanked = table.cells.assign(**dict.fromkeys(others, ""))
@@ -161,11 +161,11 @@ def short_ends(tables: list[Table], reading: Reading) -> list[Table]:
     return found
 
 
-def _is_short_end(table: Table) -> bool:
+def _is_short_end(table: TextTable) -> bool:
     return "short end" in _title(table).lower()
 
 
-def _title(table: Table) -> str:
+def _title(table: TextTable) -> str:
     """The sheet's name, the titles, and what a column says of every row."""
     rows = table.headings.to_numpy(dtype=object)[:-1]
     titles = [" ".join(filter(None, row)) for row in rows if _is_title(row)]
@@ -180,14 +180,14 @@ def _is_title(row: np.ndarray) -> bool:
     return bool(count == 1 or (2 * count <= len(row) and row[:count].all()))
 
 
-def _is_forward_curve(table: Table) -> bool:
+def _is_forward_curve(table: TextTable) -> bool:
     title = _title(table)
     return bool(re.search(r"(?i)forward|fwd", title)) and not re.search(
         r"(?i)zero|spot|par\b", title
     )
 
 
-def _column_labels(table: Table) -> dict[str, list[str]]:
+def _column_labels(table: TextTable) -> dict[str, list[str]]:
     """Each column's name, followed by its other headings."""
     rows = table.headings.to_numpy(dtype=object)
     wanted = set(table.value_columns)
@@ -200,10 +200,10 @@ def _column_labels(table: Table) -> dict[str, list[str]]:
     }
 
 
-def _maturity_column(table: Table, reading: Reading) -> str | None:
+def _maturity_column(table: TextTable, options: CurveOptions) -> str | None:
     """The column that gives each row's maturity, if the table is long."""
-    if reading.maturity_column is not None:
-        return table.column(reading.maturity_column)
+    if options.maturity_column is not None:
+        return table.column(options.maturity_column)
     columns = table.value_columns
     if len(columns) < 2 or any(is_maturity(name) and name.lower() != "tau" for name in columns):
         return None
@@ -219,9 +219,9 @@ def _maturity_column(table: Table, reading: Reading) -> str | None:
     return None
 
 
-def _value_column(table: Table, key: str, reading: Reading) -> str:
-    if reading.value_column is not None:
-        return table.column(reading.value_column)
+def _value_column(table: TextTable, key: str, options: CurveOptions) -> str:
+    if options.value_column is not None:
+        return table.column(options.value_column)
     numeric = [c for c in table.value_columns if c != key and table.is_numeric(c)]
     numeric = [c for c in numeric if not NO_YIELD.search(c)]
     named = [c for c in numeric if c in map(table.find, _VALUE_NAMES)] or numeric
@@ -234,12 +234,12 @@ def _value_column(table: Table, key: str, reading: Reading) -> str:
 
 
 def _meanings(
-    table: Table, labels: dict[str, list[str]], key: str | None, reading: Reading
+    table: TextTable, labels: dict[str, list[str]], key: str | None, options: CurveOptions
 ) -> dict[str, Meaning]:
     """What each label stands for; those that are no yield of the curve are absent."""
     meanings, bare = {}, {}
     asked: dict[str, str | float | None] = {}
-    if chosen := reading.chosen:
+    if chosen := options.chosen:
         for wanted, maturity in chosen.items():  # a ticker above a column names it too
             names = [n for n in labels if wanted.strip().casefold() in map(str.casefold, labels[n])]
             names = names or [name for name in labels if has_code(labels[name], wanted)]
@@ -262,9 +262,9 @@ def _meanings(
     if not chosen and (bare or not all(map(OTHER_CURVE.search, meanings))):
         meanings = {n: m for n, m in meanings.items() if m.publisher or not OTHER_CURVE.search(n)}
     if bare:
-        if not reading.maturity_unit:
+        if not options.maturity_unit:
             _check_bare(table, list(labels), list(bare))
-        unit = reading.maturity_unit or _stated_unit(table, key, list(bare))
+        unit = options.maturity_unit or _stated_unit(table, key, list(bare))
         numbers = list(bare.values())
         years = bare_years(numbers, unit, table.name)
         meanings |= {name: Meaning(y) for name, y in zip(bare, years, strict=True)}
@@ -272,10 +272,10 @@ def _meanings(
         meanings = _from_file_name(table)
     if beyond := [name for name, meaning in meanings.items() if (meaning.years or 0) > LONGEST]:
         raise DataError(f"{table.name}: {listing(beyond)} is too long a maturity. Relabel it.")
-    return _one_kind(_with_quote(table, meanings, key, reading), reading)
+    return _one_kind(_with_quote(table, meanings, key, options), options)
 
 
-def _check_bare(table: Table, labels: list[str], bare: list[str]) -> None:
+def _check_bare(table: TextTable, labels: list[str], bare: list[str]) -> None:
     """Numbers that only count columns (0, 1, 2), or have lost their point (y025 beside y1)."""
     counted = labels == [str(position) for position in range(len(labels))]
     padded = [name for name in bare if re.fullmatch(r"[^\d.,]*0\d+", name)]
@@ -286,7 +286,7 @@ def _check_bare(table: Table, labels: list[str], bare: list[str]) -> None:
         )
 
 
-def _stated_unit(table: Table, key: str | None, labels: list[str]) -> str | None:
+def _stated_unit(table: TextTable, key: str | None, labels: list[str]) -> str | None:
     """The unit of bare maturities, where the table says it."""
     if all(re.fullmatch(r"(?i)y_?\d+", label) for label in labels):
         # y10 is ten years, unless y is for yield, as in y3, y6, y12, y24.
@@ -303,7 +303,7 @@ def _stated_unit(table: Table, key: str | None, labels: list[str]) -> str | None
     return said[said.lastindex or 0].lower() + "s" if said else None
 
 
-def _from_file_name(table: Table) -> dict[str, Meaning]:
+def _from_file_name(table: TextTable) -> dict[str, Meaning]:
     """A file with a single column of numbers, or of closes, may have its maturity in its name."""
     stem = table.sheet or Path(table.name).stem
     meaning = stated_meaning([stem], anything=False)
@@ -317,10 +317,10 @@ def _from_file_name(table: Table) -> dict[str, Meaning]:
 
 
 def _with_quote(
-    table: Table, meanings: dict[str, Meaning], key: str | None, reading: Reading
+    table: TextTable, meanings: dict[str, Meaning], key: str | None, options: CurveOptions
 ) -> dict[str, Meaning]:
     """Mark the quote and the compounding where the table as a whole shows them."""
-    title = _title(table) + (" " + _value_column(table, key, reading) if key and meanings else "")
+    title = _title(table) + (" " + _value_column(table, key, options) if key and meanings else "")
     top = " ".join(table.headings.iloc[:1].to_numpy().flat) if len(table.headings) > 1 else ""
     if known := uncoded_table(
         list(meanings), f"{title} {top} {table.name}", table.text(table.date_column)
@@ -340,16 +340,16 @@ def _with_quote(
     }
 
 
-def _one_kind(meanings: dict[str, Meaning], reading: Reading) -> dict[str, Meaning]:
+def _one_kind(meanings: dict[str, Meaning], options: CurveOptions) -> dict[str, Meaning]:
     """Of a table that gives one curve in several ways: zeros, else parameters, else par yields."""
     bills = {name: m for name, m in meanings.items() if m.compounding == "discount"}
     parameters = {name: m for name, m in meanings.items() if m.parameter}
     par = {name: m for name, m in meanings.items() if m.quote == "par"}
     zeros = {name: m for name, m in meanings.items() if name not in bills | parameters | par}
     zero_years = {m.years for m in zeros.values()}
-    if par and reading.quote == "par" and zero_years & {m.years for m in par.values()}:
+    if par and options.quote == "par" and zero_years & {m.years for m in par.values()}:
         return bills | par
-    if len(parameters) > 3 and not (zeros and set(reading.maturities or ()) <= zero_years):
+    if len(parameters) > 3 and not (zeros and set(options.maturities or ()) <= zero_years):
         return parameters
     if zero_years & {m.years for m in par.values()}:
         return bills | zeros

@@ -6,7 +6,7 @@ import pandas as pd
 
 from riskpremia.data.choices import DateOrder
 from riskpremia.data.parsing.files import File
-from riskpremia.data.parsing.table import Table, read_table
+from riskpremia.data.parsing.table import TextTable, read_table
 from riskpremia.errors import DataError
 
 
@@ -22,6 +22,15 @@ def read_series(
 
     Values keep their units, and are NaN where missing. A month, quarter or year is dated by its
     last day.
+
+    Parameters
+    ----------
+    path
+        A CSV, Excel, Parquet or Stata file.
+    columns
+        One name or several. A heading, or a code inside one, names its column too.
+    sheet, date_column, date_order
+        As for `read_curve`.
     """
     table = read_table(path, sheet=sheet, date_column=date_column, date_order=date_order)
     if table.across and len(table.columns) > 2:
@@ -34,11 +43,11 @@ def read_series(
     return pd.concat(series, axis=1, sort=True)
 
 
-def _column_per_row(table: Table) -> Table:
+def _column_per_row(table: TextTable) -> TextTable:
     """Of a file whose dates ran across, a column for each row, named by its most telling label."""
     labels = table.value_columns[:-1]
     label = max(labels, key=lambda name: (not table.is_numeric(name), table.cells[name].nunique()))
     long = table.cells.assign(name=table.text(label))
     if long.duplicated(["name", "date"]).any():
         raise DataError(f"{table.name}: rows share a name in column '{label}'. Name each apart.")
-    return Table.from_frame(long.pivot(index="date", columns="name", values="value"))
+    return TextTable.from_frame(long.pivot(index="date", columns="name", values="value"))

@@ -9,7 +9,7 @@ from riskpremia.data.conventions import to_continuous
 from riskpremia.data.dates import parse_dates
 from riskpremia.data.frequency import years_between
 from riskpremia.data.parsing.files import File, Located, read_bytes
-from riskpremia.data.parsing.table import Table
+from riskpremia.data.parsing.table import TextTable
 from riskpremia.data.source import Source
 from riskpremia.errors import CellError, DataError
 
@@ -32,7 +32,7 @@ SERIES = (*_QUARTERS, *_YEARS, "BILL10")
 _RELEASE = re.compile(r"(?m)^\s*(\d{4})?\s*Q([1-4])\s+[\d/]+\**\s+([\d/]+)")
 
 
-def is_spf(table: Table) -> bool:
+def is_spf(table: TextTable) -> bool:
     """Whether a table has the survey's layout and one of its bill or CPI series."""
     return bool(table.find("YEAR") and table.find("QUARTER") and table.find(*SERIES))
 
@@ -52,7 +52,7 @@ def read_release_dates(path: File | Located) -> pd.Series:
     return pd.Series(days, quarters)[~quarters.duplicated()]
 
 
-def spf_rows(table: Table, releases: pd.Series | None) -> pd.DataFrame:
+def spf_rows(table: TextTable, releases: pd.Series | None) -> pd.DataFrame:
     """Survey rows from every bill and CPI column of one sheet."""
     frames = []
     for name in filter(table.find, SERIES):

@@ -25,15 +25,19 @@ _DAY = re.compile(rf"(?<!\d){YEAR}-?[01]\d-?[0-3]\d(?!\d)")
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """The dated rows of a file or sheet, still as text, in the file's order.
 
-    Attributes:
-        name: The file, and the sheet if any, for messages.
-        cells: A column per name in `columns`, indexed by row number in the file.
-        headings: The rows above the data, with the same columns: titles, codes, units.
-        date_column: The name of the column that holds the dates.
-        across: Whether the file's dates ran across. Its numbers are then in the column "value".
+    Attributes
+    ----------
+    name
+        The file, and the sheet if any, for messages.
+    cells
+        A column per name in `columns`, indexed by row number in the file.
+    headings
+        The rows above the data, with the same columns: titles, codes, units.
+    across
+        Whether the file's dates ran across. Its numbers are then in the column "value".
     """
 
     name: str
@@ -189,7 +193,7 @@ def read_tables(
     sheet: str | None = None,
     date_column: str | None = None,
     date_order: DateOrder | None = None,
-) -> list[Table]:
+) -> list[TextTable]:
     """The table of a file, or of each sheet that has dated rows. There is at least one."""
     file, tables = located(path).name, []
     for grid in read_grids(path, sheet):
@@ -199,7 +203,7 @@ def read_tables(
             grid = grid._replace(widths=None if grid.widths is None else grid.widths + 1)
         if rows:
             name = f"{file}, sheet '{grid.sheet}'" if grid.sheet else file
-            table = Table(name, *rows, date_order, grid.sheet, grid.separator)
+            table = TextTable(name, *rows, date_order, grid.sheet, grid.separator)
             if grid.widths is not None and not table.across:
                 _check_no_extra_cells(table)
                 _check_no_cells_lacking(table, grid.widths)
@@ -215,13 +219,13 @@ def read_table(
     sheet: str | None = None,
     date_column: str | None = None,
     date_order: DateOrder | None = None,
-) -> Table:
+) -> TextTable:
     """The one table of a CSV, TSV, xls, xlsx or Parquet file."""
     tables = read_tables(path, sheet=sheet, date_column=date_column, date_order=date_order)
     return only_table(tables, path)
 
 
-def only_table(tables: list[Table], path: File | Located) -> Table:
+def only_table(tables: list[TextTable], path: File | Located) -> TextTable:
     """The single candidate among a workbook's sheets."""
     if len(tables) > 1:
         raise DataError(
@@ -243,7 +247,7 @@ def listing(names: list[str], most: int = 12) -> str:
     return shown + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def _months_in_one_column(table: Table, stem: str) -> Table:
+def _months_in_one_column(table: TextTable, stem: str) -> TextTable:
     """A row per year and a column per month, as one monthly series named after its file."""
     months = table.value_columns[:12]
     named = tuple(name[:3].lower() for name in months) == MONTHS
@@ -265,7 +269,7 @@ def _months_in_one_column(table: Table, stem: str) -> Table:
     return replace(table, cells=cells, headings=headings, date_column="date", across=True)
 
 
-def _check_no_extra_cells(table: Table) -> None:
+def _check_no_extra_cells(table: TextTable) -> None:
     """In a text file, a cell too many moves numbers under the wrong names."""
     headed = np.flatnonzero((table.headings.to_numpy(dtype=object) != "").any(axis=0))
     if len(headed) > 1 and headed[-1] + 1 < len(table.columns):
@@ -277,7 +281,7 @@ def _check_no_extra_cells(table: Table) -> None:
             )
 
 
-def _check_no_cells_lacking(table: Table, widths: pd.Series) -> None:
+def _check_no_cells_lacking(table: TextTable, widths: pd.Series) -> None:
     """So does a cell too few, unless the file habitually leaves out a row's last empty cells."""
     if widths.min() == widths.max() or not table.cells.index.is_unique:
         return

@@ -15,7 +15,7 @@ from riskpremia.data.dates import When
 from riskpremia.data.maturities import parse_maturities
 from riskpremia.data.parsing import ecb_spf, spf
 from riskpremia.data.parsing.files import File, list_files
-from riskpremia.data.parsing.quotes import Reading
+from riskpremia.data.parsing.quotes import CurveOptions
 from riskpremia.data.parsing.table import read_table
 from riskpremia.data.readers import read_panel, read_surveys
 from riskpremia.data.screening import Screening
@@ -27,7 +27,7 @@ from riskpremia.errors import OptionError
 
 
 @dataclass(frozen=True)
-class Market:
+class OfficialData:
     """What is particular to a market. Its files' conventions are known to the reader.
 
     Attributes
@@ -64,7 +64,7 @@ _BUNDESBANK_KEYS = [
 _JAPAN = "https://www.mof.go.jp/english/policy/jgbs/reference/interest_rate/"
 
 _MARKETS = {
-    "ea": Market(
+    "ea": OfficialData(
         "Euro area AAA government zero-coupon curve, European Central Bank",
         Publication(
             {
@@ -77,7 +77,7 @@ _MARKETS = {
         surveys=_ECB_SURVEY,
         floor=_DEPOSIT_RATE,
     ),
-    "de": Market(
+    "de": OfficialData(
         "German federal zero-coupon curve, Deutsche Bundesbank",
         Publication(
             {
@@ -91,7 +91,7 @@ _MARKETS = {
         surveys=_ECB_SURVEY,
         floor=_DEPOSIT_RATE,
     ),
-    "uk": Market(
+    "uk": OfficialData(
         "UK gilt zero-coupon curve, Bank of England",
         Publication(
             {
@@ -102,7 +102,7 @@ _MARKETS = {
         ),
         start="1992-10",  # inflation targeting
     ),
-    "jp": Market(
+    "jp": OfficialData(
         "Japanese government zero-coupon curve, from the Ministry of Finance's par yields",
         Publication(
             {"jgbcme_all.csv": f"{_JAPAN}historical/jgbcme_all.csv"},
@@ -111,7 +111,7 @@ _MARKETS = {
         ),
         start="1990",
     ),
-    "au": Market(
+    "au": OfficialData(
         "Australian government zero-coupon curve, Reserve Bank of Australia",
         Publication(
             {"f17-yields.csv": "https://www.rba.gov.au/statistics/tables/csv/f17-yields.csv"},
@@ -159,7 +159,7 @@ def curve(
     known = _known(market)
     wanted = known.maturities if maturities is None else parse_maturities(maturities)
     files = known.yields.files(data)
-    panel = read_panel(list_files(files), Reading(maturities=wanted))
+    panel = read_panel(list_files(files), CurveOptions(maturities=wanted))
     if maturities is None:  # users' exports may hold only some
         wanted = tuple(years for years in panel.maturities if years in wanted) or wanted
     source = replace(panel.source, name=known.credit).noting(*download_notes(files, data))
@@ -226,6 +226,6 @@ def floor(market: MarketCode, data: File | None = None) -> pd.Series | None:
     return table.series(table.value_columns[0])
 
 
-def _known(market: MarketCode) -> Market:
+def _known(market: MarketCode) -> OfficialData:
     check_choice("`market`", market, MarketCode)
     return _MARKETS[market]

@@ -21,7 +21,7 @@ from riskpremia.data.maturities import in_years
 from riskpremia.data.panel import Panel
 from riskpremia.data.parsing import spf
 from riskpremia.data.parsing.files import File
-from riskpremia.data.parsing.table import Table, read_table
+from riskpremia.data.parsing.table import TextTable, read_table
 from riskpremia.data.screening import Screening
 from riskpremia.data.source import Source
 from riskpremia.data.sources.download import check_numbers, data_folder, download_notes, fetch
@@ -72,8 +72,18 @@ def curve(
 
     Three and six months are bill rates, converted from their discount basis, unless `bills` is
     false. Whole years are the Board's published zeros, which reach 10 years only from August
-    1971. Any other maturity comes from the Board's Svensson parameters. `keep_outliers` is as for
-    `Curve`.
+    1971. Any other maturity comes from the Board's Svensson parameters.
+
+    Parameters
+    ----------
+    data
+        A folder with feds200628.csv, DTB3.csv and DTB6.csv. Without one, they are downloaded.
+    start, end, keep_outliers
+        As for `Curve`.
+    maturities
+        In years, or like "3m".
+    bills
+        Whether three and six months are bill rates.
     """
     wanted = _checked(maturities)
     files = [path(_BOARD_CURVE, data)]
@@ -107,6 +117,11 @@ def svensson(
 
     The Board fits no bond with under three months to run, and before August 1971 none beyond
     seven years; maturities outside that range are extrapolations.
+
+    Parameters
+    ----------
+    maturities, data, start, end
+        As for `curve`.
     """
     file = path(_BOARD_CURVE, data)
     frame = _from_parameters(read_table(file), _checked(maturities))
@@ -120,6 +135,11 @@ def acm_curve(data: File | None = None, *, start: When = None, end: When = None)
 
     Before 1982 that curve is erratic at one month, so the 1-month yield is then its fit on the
     month's federal funds rate, from a regression on the month-ends since 1982.
+
+    Parameters
+    ----------
+    data, start, end
+        As for `curve`. The folder also holds FEDFUNDS.csv.
     """
     curve = svensson(np.array(_ACM_MONTHS) / 12, data, end=end)
     source = curve.source.noting("Before 1982 the 1-month yield is fitted to the funds rate.")
@@ -153,9 +173,13 @@ def surveys(
 ) -> Surveys:
     """Mean forecasts from the Survey of Professional Forecasters, dated by their release.
 
-    By default the bill rate two and four quarters ahead (TBILL4, TBILL6) and over ten years
-    (BILL10). `series` takes any of TBILL2-6, TBILLA-D, BILL10, CPI2-6, CPIA-C and CPI10, or "all".
-    `keep_outliers` is as for `Surveys`.
+    Parameters
+    ----------
+    data, keep_outliers
+        As for `curve`. The folder holds the survey's workbooks and spf-release-dates.txt.
+    series
+        Any of TBILL2-6, TBILLA-D, BILL10, CPI2-6, CPIA-C and CPI10, or "all". By default, the bill
+        rate two and four quarters ahead (TBILL4, TBILL6) and over ten years (BILL10).
     """
     names = list(_SPF_FILES if series == "all" else [series] if isinstance(series, str) else series)
     if not names or set(names) - set(_SPF_FILES):
@@ -171,7 +195,15 @@ def surveys(
 
 
 def series(fred_id: str, data: File | None = None) -> pd.Series:
-    """One FRED series, such as "FEDFUNDS", as published: its own units and dates, gaps dropped."""
+    """One FRED series as published: in its own units and on its own dates, with gaps dropped.
+
+    Parameters
+    ----------
+    fred_id
+        Such as "FEDFUNDS".
+    data
+        A folder that holds the series as FEDFUNDS.csv. Without one, it is downloaded.
+    """
     return read_table(path(f"{fred_id}.csv", data)).series(fred_id)
 
 
@@ -206,7 +238,7 @@ def _checked(maturities: Iterable[str | float]) -> list[float]:
     return wanted
 
 
-def _from_parameters(board: Table, maturities: list[float]) -> pd.DataFrame:
+def _from_parameters(board: TextTable, maturities: list[float]) -> pd.DataFrame:
     parameters = pd.concat(map(board.series, SVENSSON_PARAMETERS), axis=1, sort=True)
     yields = svensson_yields(parameters.to_numpy(), maturities)
     return pd.DataFrame(yields, parameters.index, maturities)
@@ -219,7 +251,7 @@ def _daily_curve(frame: pd.DataFrame, source: Source) -> Curve:
     return Curve.from_arrays(frame.index, frame.columns, frame, source=source)
 
 
-def _spf_table(file: Path) -> Table:
+def _spf_table(file: Path) -> TextTable:
     table = read_table(file)
     if not spf.is_spf(table):
         raise DataError(f"{file.name} does not hold the SPF's forecasts. Download it again.")

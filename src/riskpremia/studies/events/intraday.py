@@ -8,7 +8,7 @@ import pandas as pd
 from riskpremia.data.dates import DateOrder, parse_times
 from riskpremia.data.maturities import bare_number, bare_years, stated_years
 from riskpremia.data.parsing.files import File
-from riskpremia.data.parsing.table import Table, only_table, read_tables
+from riskpremia.data.parsing.table import TextTable, only_table, read_tables
 from riskpremia.studies.events.times import NEW_YORK, in_zone
 
 _CLOCK = r"(?i)\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?"
@@ -54,7 +54,7 @@ def other_columns(frame: pd.DataFrame) -> list[str]:
     return [name for name in names if stated_years(name) is None and bare_number(name) is None]
 
 
-def _times(table: Table, timezone: str) -> tuple[pd.DatetimeIndex, list[str]]:
+def _times(table: TextTable, timezone: str) -> tuple[pd.DatetimeIndex, list[str]]:
     """Each row's instant, and the columns that gave it."""
     column = table.find("date_time", "timestamp") or table.date_column
     clock = table.find("time")

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.data.frames import FRAME, typed_days, typed_numbers
-from riskpremia.data.parsing.table import Table
+from riskpremia.data.parsing.table import TextTable
 from riskpremia.errors import DataError
 from riskpremia.valuation.data.reading import words
 
@@ -67,11 +67,11 @@ Columns = dict[str, Callable[[Span], Column]]
 """Each is read only when it is asked for, and only over a span of dates."""
 
 
-def table_columns(table: Table) -> Columns:
+def table_columns(table: TextTable) -> Columns:
     return {n: partial(table_column, table, n) for n in table.columns if n != table.date_column}
 
 
-def table_column(table: Table, name: str, span: Span) -> Column:
+def table_column(table: TextTable, name: str, span: Span) -> Column:
     dates = table.dates()
     inside = (dates >= span[0]) & (dates <= span[1])
     rows = table.where(inside)
@@ -83,7 +83,7 @@ def frame_columns(frame: pd.DataFrame) -> Columns:
     """A frame of numbers with an index of dates is taken as it is, and any other like a file."""
     days = typed_days(frame.index) if isinstance(frame, pd.DataFrame) else None
     if days is None or frame.columns.has_duplicates or {k.kind for k in frame.dtypes} - {*"fi"}:
-        return table_columns(Table.from_frame(frame))
+        return table_columns(TextTable.from_frame(frame))
 
     def column(name: str, span: Span) -> Column:
         cells = pd.DataFrame({"date": days.astype("M8[us]"), "row": range(1, len(days) + 1)})

@@ -10,7 +10,7 @@ import pandas as pd
 
 from riskpremia.data.dates import DateOrder, When, span
 from riskpremia.data.parsing.files import File
-from riskpremia.data.parsing.table import Table, listing, only_table, read_tables
+from riskpremia.data.parsing.table import TextTable, listing, only_table, read_tables
 from riskpremia.data.source import Source
 from riskpremia.errors import DataError, OptionError
 from riskpremia.valuation.data import publishers
@@ -118,7 +118,7 @@ def _read(
     sheet: str | None = None,
     date_column: str | None = None,
     date_order: DateOrder | None = None,
-) -> dict[Path, Table]:
+) -> dict[Path, TextTable]:
     """`sheet` and `date_column` are for the first file; the others are its companions."""
     tables = {}
     for file in [files] if isinstance(files, str | PathLike) else files:
@@ -130,13 +130,13 @@ def _read(
     return tables
 
 
-def _labels(tables: dict[Path, Table], by: str) -> dict[Path, pd.Series]:
+def _labels(tables: dict[Path, TextTable], by: str) -> dict[Path, pd.Series]:
     """The column `by` of each table that has it. It may also be a heading of the first."""
     having = [path for path, table in tables.items() if table.find(by)] or list(tables)[:1]
     return {path: tables[path].text(by) for path in having}
 
 
-def _of_region(tables: dict[Path, Table], reading: Reading) -> dict[Path, Table]:
+def _of_region(tables: dict[Path, TextTable], reading: Reading) -> dict[Path, TextTable]:
     region, by, chosen = reading.region, reading.by, {}
     if region is None:
         return tables
@@ -157,7 +157,7 @@ def _of_region(tables: dict[Path, Table], reading: Reading) -> dict[Path, Table]
     return tables | chosen
 
 
-def _market_column(table: Table) -> str | None:
+def _market_column(table: TextTable) -> str | None:
     """The first column of text that tells apart rows with the same date."""
     if known := publishers.market_column(table):
         return known
@@ -171,7 +171,7 @@ def _market_column(table: Table) -> str | None:
 
 
 def _market(
-    tables: dict[Path, Table], reading: Reading, dates: Span, checked: bool = True
+    tables: dict[Path, TextTable], reading: Reading, dates: Span, checked: bool = True
 ) -> Valuation:
     columns: Columns = {}
     source = Source("User's file", tuple(path.name for path in tables), market=reading.region or "")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from riskpremia.data.frequency import STEP, infer_frequency
-from riskpremia.data.parsing.table import Table
+from riskpremia.data.parsing.table import TextTable
 from riskpremia.errors import DataError, OptionError
 from riskpremia.valuation.data.columns import Column, Columns, Span, table_column, table_columns
 from riskpremia.valuation.data.reading import RATES, Reading
@@ -27,7 +27,7 @@ class Contents(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def contents(table: Table, reading: Reading) -> Contents:
+def contents(table: TextTable, reading: Reading) -> Contents:
     """What a table of one market holds."""
     for recognize in (_oecd, _shiller, _goyal_welch, _macrohistory, _zillow, _nationwide):
         if found := recognize(table, reading):
@@ -35,7 +35,7 @@ def contents(table: Table, reading: Reading) -> Contents:
     return Contents(table_columns(table), reading)
 
 
-def market_column(table: Table) -> str | None:
+def market_column(table: TextTable) -> str | None:
     """The column that names the market, in a publisher's file of many."""
     if _is_oecd(table):
         return table.find("Country", "Reference area", "COU", "REF_AREA")
@@ -44,25 +44,25 @@ def market_column(table: Table) -> str | None:
     return table.find("country") if _has(table, "iso", "hpnom") else None
 
 
-def annual_sheet(tables: list[Table]) -> list[Table]:
+def annual_sheet(tables: list[TextTable]) -> list[TextTable]:
     """Of Goyal and Welch's three sheets, the annual one. Any other workbook's stay as they are."""
     return [t for t in tables if t.date_column == "yyyy" and _has(t, "D12", "infl")] or tables
 
 
-def _has(table: Table, *names: str) -> bool:
+def _has(table: TextTable, *names: str) -> bool:
     return all(map(table.find, names))
 
 
-def _market(table: Table) -> str:
+def _market(table: TextTable) -> str:
     return table.text(market_column(table) or "").iloc[0]
 
 
-def _is_oecd(table: Table) -> bool:
+def _is_oecd(table: TextTable) -> bool:
     keys = ("IND", "MEASURE"), ("COU", "REF_AREA"), ("Value", "OBS_VALUE")
     return all(table.find(*names) for names in keys)
 
 
-def _oecd(table: Table, reading: Reading) -> Contents | None:
+def _oecd(table: TextTable, reading: Reading) -> Contents | None:
     """The real price and the price-rent ratio: quarterly rows where there are any."""
     if not _is_oecd(table):
         return None
@@ -92,7 +92,7 @@ def _oecd(table: Table, reading: Reading) -> Contents | None:
     )
 
 
-def _shiller(table: Table, reading: Reading) -> Contents | None:
+def _shiller(table: TextTable, reading: Reading) -> Contents | None:
     if not {"P", "D", "E", "CPI"} <= {*table.columns}:
         return None
     reading = reading.or_else(price="P", payout="D", deflator="CPI")
@@ -100,7 +100,7 @@ def _shiller(table: Table, reading: Reading) -> Contents | None:
     return _us_stocks(table_columns(table), reading, credit, "interpolated")
 
 
-def _goyal_welch(table: Table, reading: Reading) -> Contents | None:
+def _goyal_welch(table: TextTable, reading: Reading) -> Contents | None:
     """Rates are decimals, and `infl` and `Rfree` are for the month, quarter or year just ended."""
     price, payout = table.find("Index", "price"), table.find("D12")
     if not (price and payout and {"infl", "Rfree", "tbl"} <= {*table.columns}):
@@ -129,7 +129,7 @@ def _us_stocks(columns: Columns, reading: Reading, credit: str, smoothing: str) 
     return Contents(columns, replace(reading, frequency="annual"), credit, "US stocks", (note,))
 
 
-def _macrohistory(table: Table, reading: Reading) -> Contents | None:
+def _macrohistory(table: TextTable, reading: Reading) -> Contents | None:
     """Houses, or stocks if their yield is named. The stocks' price comes as its yearly gain."""
     if not _has(table, "iso", "hpnom", "housing_rent_yd", "eq_capgain"):
         return None
@@ -151,7 +151,7 @@ def _macrohistory(table: Table, reading: Reading) -> Contents | None:
     )
 
 
-def _zillow(table: Table, reading: Reading) -> Contents | None:
+def _zillow(table: TextTable, reading: Reading) -> Contents | None:
     """One file has home values, and another monthly rents. Only their size tells them apart."""
     if not _has(table, "RegionID", "SizeRank", "RegionName", "value"):
         return None
@@ -164,7 +164,7 @@ def _zillow(table: Table, reading: Reading) -> Contents | None:
     return Contents(columns, reading.or_else(payout="ZORI"), credit, market, (note,))
 
 
-def _nationwide(table: Table, reading: Reading) -> Contents | None:
+def _nationwide(table: TextTable, reading: Reading) -> Contents | None:
     """Each kind of house is named once, above its index, its price and its annual change."""
     kinds = table.headings[(table.headings == "All Houses (UK)").any(axis=1)]
     measures = table.headings[(table.headings == "Price").any(axis=1)]

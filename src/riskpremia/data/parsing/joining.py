@@ -13,8 +13,8 @@ from riskpremia.data.frequency import STEP, Frequency, infer_frequency
 from riskpremia.data.maturities import maturity_label
 from riskpremia.data.panel import Panel, calendar, usual_compounding
 from riskpremia.data.parsing.publishers import MARKETS, Meaning
-from riskpremia.data.parsing.quotes import Quotes, Reading, find_quotes
-from riskpremia.data.parsing.table import Table, has_code, listing
+from riskpremia.data.parsing.quotes import CurveOptions, Quotes, find_quotes
+from riskpremia.data.parsing.table import TextTable, has_code, listing
 from riskpremia.data.source import Source
 from riskpremia.data.zeros import SVENSSON_PARAMETERS, svensson_yields
 from riskpremia.errors import DataError, OptionError
@@ -50,15 +50,15 @@ class _Joined:
         )
 
 
-def quoted_panel(tables: list[Table], reading: Reading, source: Source) -> Panel:
+def quoted_panel(tables: list[TextTable], options: CurveOptions, source: Source) -> Panel:
     """The yields that the tables hold, as quoted, and in its source what was understood."""
-    quotes, notes = _all_quotes(tables, reading)
+    quotes, notes = _all_quotes(tables, options)
     empty = tuple((q.meaning.years, q.empty) for q in quotes if q.meaning.years and q.empty.size)
     quotes = [found for found in quotes if found.values.size]
-    panel = _joined([replace(q, meaning=_declared(q.meaning, reading)) for q in quotes])
+    panel = _joined([replace(q, meaning=_declared(q.meaning, options)) for q in quotes])
     name = tables[0].name + (" and the other files" if len(tables) > 1 else "")
     if any(meaning.parameter for meaning in panel.meanings):
-        panel = _evaluated(panel, reading.maturities or SVENSSON_MATURITIES)
+        panel = _evaluated(panel, options.maturities or SVENSSON_MATURITIES)
     meanings = panel.meanings
     quote = " and ".join(sorted({str(meaning.quote) for meaning in meanings}))
     publishers = sorted({meaning.publisher or "" for meaning in meanings})
@@ -66,7 +66,7 @@ def quoted_panel(tables: list[Table], reading: Reading, source: Source) -> Panel
     understood = replace(
         source,
         market=source.market or (markets.pop() if len(markets) == 1 else ""),
-        guesses=_guesses([found.meaning for found in quotes], reading) if source.files else (),
+        guesses=_guesses([found.meaning for found in quotes], options) if source.files else (),
         name=", ".join(publishers) if all(publishers) else source.name,
         quote="Svensson parameters" if panel.from_parameters else quote,
         compounding=" and ".join(sorted({str(meaning.compounding) for meaning in meanings})),
@@ -84,13 +84,13 @@ def quoted_panel(tables: list[Table], reading: Reading, source: Source) -> Panel
     )
 
 
-def _guesses(meanings: list[Meaning], reading: Reading) -> tuple[str, ...]:
+def _guesses(meanings: list[Meaning], options: CurveOptions) -> tuple[str, ...]:
     """The conventions that neither the user nor a label gave."""
-    unsaid = {} if reading.compounding else {m.quote for m in meanings if not m.compounding}
-    if not reading.quote and not any(meaning.quote for meaning in meanings):
+    unsaid = {} if options.compounding else {m.quote for m in meanings if not m.compounding}
+    if not options.quote and not any(meaning.quote for meaning in meanings):
         taken = "continuously compounded " * bool(unsaid) + "zero-coupon yields"
         return (f"The labels name no quote, so these were taken as {taken} (see `quote`).",)
-    usual = " or ".join(sorted({usual_compounding(reading.quote or quote) for quote in unsaid}))
+    usual = " or ".join(sorted({usual_compounding(options.quote or quote) for quote in unsaid}))
     return (
         (f"The compounding is not stated, and was taken as {usual} (`compounding`).",)
         if usual
@@ -98,25 +98,25 @@ def _guesses(meanings: list[Meaning], reading: Reading) -> tuple[str, ...]:
     )
 
 
-def _all_quotes(tables: list[Table], reading: Reading) -> tuple[list[Quotes], list[str]]:
+def _all_quotes(tables: list[TextTable], options: CurveOptions) -> tuple[list[Quotes], list[str]]:
     quotes, left_out = [], []
     for table in tables:
-        found, others = find_quotes(table, reading)
+        found, others = find_quotes(table, options)
         if not found:
             raise DataError(
-                f"{table.name}: {'none of `columns` is' if reading.chosen else 'no maturity is'} "
+                f"{table.name}: {'none of `columns` is' if options.chosen else 'no maturity is'} "
                 f"among {listing(table.value_columns) or 'its columns'}. Label yields like 3m "
                 "and 10y, or say what they are: `columns={'NAME': '3m', 'OTHER': '10y'}`."
             )
         quotes += found
         left_out += others
     labels = [text for t in tables for text in (*t.columns, *t.headings.to_numpy().flat)]
-    absent = [name for name in reading.chosen if not has_code(labels, name)]
-    if absent and len(quotes) < len(reading.chosen):
+    absent = [name for name in options.chosen if not has_code(labels, name)]
+    if absent and len(quotes) < len(options.chosen):
         raise OptionError(f"There is no column {listing(absent)}. Check `columns`.")
     if not any(found.values.size for found in quotes):
         raise DataError(f"{tables[0].name} has dates but no yields. Check the file.")
-    unused = left_out and not reading.chosen
+    unused = left_out and not options.chosen
     return quotes, [f"Not used: {listing(list(dict.fromkeys(left_out)), 6)}."] if unused else []
 
 
@@ -231,11 +231,11 @@ def _evaluated(panel: _Joined, maturities: tuple[float, ...]) -> _Joined:
     )
 
 
-def _declared(meaning: Meaning, reading: Reading) -> Meaning:
+def _declared(meaning: Meaning, options: CurveOptions) -> Meaning:
     """The user's word comes first, then the label's, then the usual convention."""
     if meaning.compounding == "discount":
         return meaning
-    quote = reading.quote or meaning.quote or "zero"
+    quote = options.quote or meaning.quote or "zero"
     known = meaning.compounding if quote == (meaning.quote or quote) else None
     usual = usual_compounding(quote)
-    return replace(meaning, quote=quote, compounding=reading.compounding or known or usual)
+    return replace(meaning, quote=quote, compounding=options.compounding or known or usual)
