@@ -301,5 +301,16 @@ def test_official_surveys_are_fetched_only_with_official_yields(update, desk, mo
     monkeypatch.setattr(newdata, "read_again", read_again)
     update("model.json yields.csv")
     assert fetched == []
-    assert update("model.json --data .")["new_dates"] == 18
+    update("out/model.json --data .")
     assert fetched == ["curve", "surveys"]
+
+
+def test_the_market_is_remembered_and_another_is_refused(command, update, desk, capsys):
+    desk["2024":"2024-06-30"].to_csv("first.csv")
+    desk["2024-07":].to_csv("second.csv")
+    update("model.json first.csv --market uk")
+    update("out/model.json second.csv")
+    source = rp.load("out/model.json").curve.source
+    assert (source.market, source.files) == ("United Kingdom", ("yields.csv", "second.csv"))
+    assert command("update", "out/model.json", "--market", "jp", "--data", ".") == 2
+    assert "another market: United Kingdom" in capsys.readouterr().err

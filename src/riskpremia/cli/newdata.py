@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from riskpremia.cli.inputs import SurveyInputs
-from riskpremia.data.choices import Compounding
+from riskpremia.data.choices import MARKET_NAMES, Compounding
 from riskpremia.data.curve import Curve
 from riskpremia.data.sources.recipes import read_again
 from riskpremia.data.splicing import extend_curve, extend_surveys
@@ -48,6 +48,9 @@ def _guarded(
 
 def new_curve(held: Curve, inputs: SurveyInputs, end: str | None) -> Curve:
     """The user's files, or else today's version of an official curve."""
+    market = held.source.market
+    if inputs.market and market and MARKET_NAMES[inputs.market] != market:
+        raise OptionError(f"This model is of another market: {market}. Leave out --market.")
     if inputs.files:
         return _own_curve(held, inputs, end)
     if held.source.recipe is None:

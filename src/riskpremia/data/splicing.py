@@ -112,8 +112,15 @@ def _same_rounds(old: pd.DataFrame, fresh: pd.DataFrame) -> np.ndarray:
 
 
 def _merged_source(held: Source, new: Source, records: list[LeftOut]) -> Source:
-    kept = held.outliers_kept or new.outliers_kept
-    return replace(new, left_out=held.left_out, outliers_kept=kept).leaving_out(*records)
+    """The new data's, but one file of recent rows does not make a model forget whose data it is."""
+    return replace(
+        new,
+        files=tuple(dict.fromkeys((*held.files[:1], *new.files))),
+        market=new.market or held.market,
+        recipe=new.recipe or held.recipe,
+        left_out=held.left_out,
+        outliers_kept=held.outliers_kept or new.outliers_kept,
+    ).leaving_out(*records)
 
 
 def _check_alike(held: Curve, new: Curve) -> None:
