@@ -3,6 +3,7 @@
 import calendar
 import datetime
 import re
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -76,7 +77,10 @@ class Dates(NamedTuple):
 
 def parse_dates(cells: pd.Series, order: DateOrder | None = None) -> Dates:
     """The calendar days that text cells name; any time of day is ignored."""
-    codes, texts = pd.factorize(cells.str.replace(f"(?i){_unnamed(_CLOCK)}$", "", regex=True))
+    codes, texts = pd.factorize(cells)
+    if texts.str.contains(":", regex=False).any():
+        again, texts = pd.factorize(texts.str.replace(f"(?i){_unnamed(_CLOCK)}$", "", regex=True))
+        codes = again[codes]
     try:
         days, months = _parse_distinct(texts, order)
     except CellError as error:
@@ -142,11 +146,10 @@ def period(when: When) -> pd.Period:
 
 
 def _parse_distinct(texts: pd.Index, order: DateOrder | None) -> tuple[np.ndarray, Indices]:
-    try:
-        days = pa.array(texts).cast(pa.date32())  # ISO dates, the usual case, in one pass
+    with suppress(pa.ArrowInvalid):  # ISO dates, the usual case, in one pass
+        days = pa.array(texts).cast(pa.date32())
         return np.array(days, dtype="datetime64[D]"), np.zeros(len(texts), dtype=np.int64)
-    except pa.ArrowInvalid:
-        spelled = texts.tolist()
+    spelled = texts.tolist()
     if all(map(_YEAR_QUARTER.fullmatch, spelled)):
         spelled = [f"{text[:4]}.{text[4]}" for text in spelled]
     if all(map(_SERIAL.fullmatch, spelled)) and max(map(float, spelled)) < _LAST_STATA_DAY:

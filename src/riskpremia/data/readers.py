@@ -187,6 +187,8 @@ def read_surveys(
 def holds_surveys(file: File, sheet: str | None = None, date_column: str | None = None) -> bool:
     """Whether a file, or an archive's first, is one for `read_surveys`."""
     first = list_files([file])[0]
+    if isinstance(first, Path) and first.exists() and first.stat().st_size > 2**24:
+        return False  # no survey is that large, and reading it twice would be slow
     return (
         first.name == spf.RELEASE_DATES
         or ecb_spf.is_round(first)

@@ -10,7 +10,7 @@ import re
 import struct
 import zipfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
@@ -105,7 +105,7 @@ def frame_grid(frame: pd.DataFrame) -> pd.DataFrame:
         pa.chunked_array([[label], _text(column)], pa.string())
         for label, column in zip(labels, columns, strict=True)
     ]
-    return _grid(cells, np.arange(len(frame) + 1))
+    return _frame(map(_trimmed, cells), np.arange(len(frame) + 1))
 
 
 def as_utf8(name: str, content: bytes) -> bytes:
@@ -156,17 +156,34 @@ def _delimited(name: str, content: bytes) -> CellGrid:
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
     numbers = np.arange(1, len(even) + len(uneven) + 1)
-    grid = _grid(even.columns, np.delete(numbers, [number - 1 for number in uneven]))
     widths = pd.Series(width, numbers, dtype="int32")
+    cells = pa.table(list(map(_trimmed, even.columns)), names)
     if uneven:
         rows = list(csv.reader(uneven.values(), delimiter=separator, skipinitialspace=True))
         _check_size(name, rows=len(numbers), columns=max(map(len, rows)))
-        others = _grid(list(zip_longest(*rows, fillvalue="")), np.array(list(uneven)))
-        grid = pd.concat([grid, others]).fillna("").sort_index()
         widths[list(uneven)] = np.array(list(map(len, rows)), dtype="int32")
+        cells = _merged(cells, rows, np.array(list(uneven)) - 1)
+    grid = _frame(cells.columns, numbers)
     if "\n" in "".join(grid.iloc[-1]) and content.count(b'"') % 2:
         raise DataError(f"{name}, row {len(grid)}: a quotation mark is never closed. Remove it.")
     return CellGrid(grid, separator=separator, widths=widths)
+
+
+def _merged(even: pa.Table, rows: list[list[str]], positions: np.ndarray) -> pa.Table:
+    """A table with `rows` of other widths back at their `positions`."""
+    columns = zip_longest(*rows, [""] * even.num_columns, fillvalue="")
+    others = pa.table({str(n): _trimmed(column[:-1]) for n, column in enumerate(columns)})
+    for name in others.column_names[even.num_columns :]:
+        even = even.append_column(name, pa.repeat(pa.scalar("", pa.large_string()), len(even)))
+    both = pa.concat_tables([even, others])
+    order = np.insert(
+        np.arange(len(even)), positions - np.arange(len(rows)), np.arange(len(even), len(both))
+    )
+    starts = np.flatnonzero(np.diff(order, prepend=-9) != 1)
+    if len(starts) > 20:
+        return both.take(order)
+    lengths = np.diff(starts, append=len(order))  # titles and notes need no copy of the rest
+    return pa.concat_tables(map(both.slice, order[starts], lengths))
 
 
 def _separator(name: str, sample: str) -> tuple[str, int]:
@@ -175,7 +192,8 @@ def _separator(name: str, sample: str) -> tuple[str, int]:
     if not lines:
         raise DataError(f"{name} is empty. Download or save it again.")
     data = [line for line in lines if re.search(r"\d\d", line)] or lines
-    for separator in "\t;|,":  # a comma comes last, since it may be a decimal mark
+    # A comma comes last, since it may be a decimal mark.
+    for separator in (*filter(sample.__contains__, "\t;|"), ","):
         widths = [len(next(csv.reader([line], delimiter=separator))) for line in data]
         if 2 * sum(width > 1 for width in widths) > len(widths):
             break
@@ -201,7 +219,7 @@ def _sheets(name: str, content: bytes, sheet: str | None) -> Iterator[CellGrid]:
             [str(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in column]
             for column in zip(*rows, strict=True)
         ]
-        yield CellGrid(_grid(columns, np.arange(1, len(rows) + 1)), title)
+        yield CellGrid(_frame(map(_trimmed, columns), np.arange(1, len(rows) + 1)), title)
 
 
 def _check_unpacked(name: str, content: bytes) -> None:
@@ -243,9 +261,19 @@ def _text(column: pd.Series) -> pa.Array:
     return cells.cast(pa.string()).fill_null("")
 
 
-def _grid(columns: Sequence[Sequence[str]], rows: np.ndarray) -> pd.DataFrame:
-    def stripped(cells: Sequence[str]) -> pd.api.extensions.ExtensionArray:
-        text = cells if isinstance(cells, pa.ChunkedArray) else pa.array(cells, pa.string())
-        return pd.array(pc.utf8_trim(text, ' \t\r\n\xa0\u200b\ufeff"'), dtype="str")
+def _trimmed(cells: Sequence[str] | pa.ChunkedArray) -> pa.ChunkedArray:
+    text = (
+        cells
+        if isinstance(cells, pa.ChunkedArray)
+        else pa.chunked_array([cells], pa.large_string())
+    )
+    # As signed numbers, the bytes of spaces, quotes and all that is not ASCII are the lowest.
+    contents = (np.frombuffer(chunk.buffers()[2] or b"", np.int8) for chunk in text.chunks)
+    if all(content.min(initial=127) > ord('"') for content in contents):
+        return text
+    return pc.utf8_trim(text, ' \t\r\n\xa0\u200b\ufeff"')
 
-    return pd.DataFrame(dict(enumerate(map(stripped, columns))), index=rows)
+
+def _frame(columns: Iterable[pa.ChunkedArray], rows: np.ndarray) -> pd.DataFrame:
+    arrays = (pd.array(column, dtype="str") for column in columns)
+    return pd.DataFrame(dict(enumerate(arrays)), index=rows, copy=False)

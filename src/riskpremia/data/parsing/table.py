@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -136,9 +137,11 @@ class TextTable:
 
     def series(self, column: str) -> pd.Series:
         """A column's numbers by date, ascending, without missing values or repeats."""
-        found = pd.DataFrame(
-            {"date": self.dates(), "value": self.numbers(column)}, index=self.cells.index
-        )
+        values, dates = self.numbers(column), self.dates()
+        if dates.is_monotonic_increasing and dates.is_unique:
+            seen = ~np.isnan(values)
+            return pd.Series(values[seen], dates[seen], name=self.column(column))
+        found = pd.DataFrame({"date": dates, "value": values}, index=self.cells.index)
         found = found.dropna().drop_duplicates()
         if (clash := found[found["date"].duplicated(keep=False)]).size:
             date = clash["date"].iloc[0]
@@ -175,7 +178,13 @@ class TextTable:
         return decimal_mark(pd.Series(sample.to_numpy().ravel(), dtype="str"), self.separator)
 
     def _dates(self, column: str | None) -> Dates:
-        column = self.column(column or self.date_column)
+        return self._own_dates if column is None else self._parse_dates(self.column(column))
+
+    @cached_property
+    def _own_dates(self) -> Dates:
+        return self._parse_dates(self.date_column)
+
+    def _parse_dates(self, column: str) -> Dates:
         cells = self.text(column)
         if plain(column) == "year":  # the rest of the date may be in further columns
             month, day, quarter = self.find("month"), self.find("day"), self.find("quarter", "qtr")
