@@ -64,3 +64,13 @@ def test_failures_are_one_line(inspect, tmp_path):
     assert inspect()[0] == 2
     code, text = inspect("--data", tmp_path, "--units", "bp")
     assert code == 2 and "your own files" in text
+
+
+def test_a_lack_of_memory_is_one_line(command, monkeypatch, capsys, tmp_path):
+    def exhausted(*_, **__):
+        raise MemoryError
+
+    (tmp_path / "yields.csv").write_text("date,1y\n2024-01-31,3\n")
+    monkeypatch.setattr("pyarrow.csv.read_csv", exhausted)
+    assert command("inspect", tmp_path / "yields.csv") == 1
+    assert capsys.readouterr().err.startswith("Error: There is not enough memory")

@@ -67,12 +67,14 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)
     try:
         build_app()(arguments, prog_name="riskpremia")
-    except (errors.RiskPremiaError, OSError) as error:
+    except (errors.RiskPremiaError, OSError, MemoryError) as error:
         typer.echo(f"Error: {_message(error)}", err=True)
         sys.exit(next(code for kind, code in EXIT_CODES.items() if isinstance(error, kind)))
 
 
 def _message(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Keep only the rows and columns needed, or allow more."
     if isinstance(error, OSError) and error.filename:
         return f"{error.strerror}: {error.filename}. Check the path and its permissions."
     return as_options(str(error))

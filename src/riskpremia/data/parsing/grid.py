@@ -71,6 +71,8 @@ def read_grids(path: File | Located, sheet: str | None = None) -> Iterator[CellG
             raise DataError(f"{name} is {other}, which is not read. Save its table as CSV.")
         else:
             yield _delimited(name, content)
+    except MemoryError:  # Arrow's is no sign of damage
+        raise
     except (
         python_calamine.CalamineError,
         zipfile.BadZipFile,

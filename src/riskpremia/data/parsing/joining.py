@@ -145,6 +145,7 @@ def _joined(quotes: list[Quotes]) -> _Joined:
     for column, group in enumerate(groups):
         values[:, column] = _column(group, list(map(rows_of, group)), len(values))
     meanings = [group[0].meaning for group in groups]
+    groups = [[replace(found, values=np.empty(0)) for found in group] for group in groups]  # memory
     return _Joined(dates, frequency, meanings, values, groups, rows_of, notes)
 
 

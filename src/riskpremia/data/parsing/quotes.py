@@ -119,7 +119,7 @@ def find_quotes(table: TextTable, options: CurveOptions) -> tuple[list[Quotes], 
 
     def quotes(meaning: Meaning, column: str, values: Array, rows: Indices) -> Quotes:
         empty = np.isnan(values[rows])
-        kept = rows[~empty]
+        kept = rows[~empty] if empty.any() else rows
         return Quotes(meaning, values[kept], kept, days, table, column, days[rows[empty]])
 
     if key is None:
