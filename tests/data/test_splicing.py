@@ -152,3 +152,13 @@ def test_a_slipped_forecast_neither_enters_nor_replaces_one(given, held):
     assert sorted(merged.rows["value"]) == sorted(rows["value"][:held])
     assert [cell.value for cell in merged.left_out] == [45]
     assert extend_surveys(merged, rp.Surveys(rows[-1:])).left_out == ()
+
+
+@pytest.mark.parametrize("layout", ["frame", "file"])
+def test_an_emptied_forecast_is_removed(tmp_path, layout):
+    rows = forecasts()
+    new = changed(rows, 58, 4, np.nan)[-3:]
+    new = rp.Surveys(new) if layout == "frame" else rp.read_surveys(save(tmp_path, new))
+    merged = extend_surveys(rp.Surveys(rows), new)
+    assert merged.rows["value"].tolist() == rows["value"].drop(58).tolist()
+    assert [(cell.series, cell.value) for cell in merged.left_out] == [("next", rows["value"][58])]

@@ -19,7 +19,7 @@ def check_yield_units(percent: Array, units: str | None, name: str, place: Place
     some = sample[:, :: sample.shape[1] // 16 + 1]
     if np.isnan(some).all():
         some = percent
-    _check_units(some, np.median(_rises(sample)), units, name, "units")
+    _check_units(some, np.median(_rises(sample)), units, name)
     if units is None:
         _check_series_agree(sample, lambda row, column: place(stride * row, column))
 
@@ -31,7 +31,7 @@ def forecasts_in_percent(
     percent = rows["value"] * PERCENT_PER_UNIT[units or "percent"]
     for _, values in percent.groupby(rows["variable"]):
         spread = np.ptp(np.quantile(values, [0.02, 0.98], method="nearest"))
-        _check_units(values.to_numpy(), spread / 6, units, name, "survey_units")
+        _check_units(values.to_numpy(), spread / 6, units, name)
     rows = rows.assign(percent=percent).sort_values("date")
     for _, series in rows.groupby("series") if units is None else ():
         _check_forecasts(series, rows, place)
@@ -54,11 +54,11 @@ def _check_forecasts(
     if len(series) > 2 and nearer > max(1, 20 * np.abs(percent).max()):
         raise DataError(
             f"{cell(0, 0)}: this series is about 100 times smaller than the forecasts for nearer "
-            "dates. Put them in the same units, or give `survey_units` if they already are."
+            "dates. Put them in the same units, or give `units` if they already are."
         )
 
 
-def _check_units(percent: Array, rise: float, units: str | None, name: str, option: str) -> None:
+def _check_units(percent: Array, rise: float, units: str | None, name: str) -> None:
     """Undeclared rates pass as percent unless they look like decimals or basis points.
 
     Near zero, a curve in percent still dips below -0.02, or has a usual `rise` with maturity of
@@ -73,17 +73,17 @@ def _check_units(percent: Array, rise: float, units: str | None, name: str, opti
     small = upper < 1 and high < HIGHEST / 100 and low > -0.02
     if units is None and small and rise < np.clip(lower, 0.06, 0.15):
         raise UnitsError(
-            f"{size}, look like decimals (0.05 for 5%). Give `{option}='decimal'`, "
-            f"or `{option}='percent'` if they really are that near zero."
+            f"{size}, look like decimals (0.05 for 5%). Give `units='decimal'`, "
+            f"or `units='percent'` if they really are that near zero."
         )
     if units is None and (upper > 50 or lower < -5 or min(rise, upper) > 15):
         raise UnitsError(
-            f"{size}, look like basis points. Give `{option}='bp'`, "
-            f"or `{option}='percent'` if they really are that large."
+            f"{size}, look like basis points. Give `units='bp'`, "
+            f"or `units='percent'` if they really are that large."
         )
     too_small = units == "bp" and max(-low, high) < 0.005
     if upper > (HIGHEST if units == "percent" else 100) or lower < LOWEST or too_small:
-        raise UnitsError(f"{size} percent if read as {units}, are not credible. Check `{option}`.")
+        raise UnitsError(f"{size} percent if read as {units}, are not credible. Check `units`.")
 
 
 def _rises(rates: Array) -> Array:

@@ -6,6 +6,7 @@ import pandas as pd
 from riskpremia.data.checks import forecasts_in_percent
 from riskpremia.data.choices import Compounding, Units, check_choice
 from riskpremia.data.conventions import to_continuous
+from riskpremia.data.outliers import HIGHEST, LOWEST
 from riskpremia.errors import DataError
 
 COLUMNS = {
@@ -23,9 +24,13 @@ _LONGEST = 50.0  # years
 def checked_forecasts(
     rows: pd.DataFrame, units: str | None, compounding: str | None, name: str, column: str = "value"
 ) -> pd.DataFrame:
-    """`rows`, indexed by row number in the file `name`, checked and converted."""
-    check_choice("--survey-units", units, Units)
-    check_choice("--survey-compounding", compounding, Compounding)
+    """`rows`, indexed by row number in the file `name`, checked and converted.
+
+    Rows without a value come back unchecked: in an update they remove stored forecasts.
+    """
+    check_choice("`units`", units, Units)
+    check_choice("`compounding`", compounding, Compounding)
+    rows, empty = rows.dropna(subset="value"), rows[rows["value"].isna()]
     if (instant := rows["variable"].eq("inflation") & rows["start"].eq(rows["end"])).any():
         raise DataError(
             f"{name}, row {instant.idxmax()}, column 'variable': inflation needs a window. Write "
@@ -39,8 +44,9 @@ def checked_forecasts(
     rows["place"] = [f"{name}, row {row}, column {column!r}" for row in rows.index]
     if compounding is not None:
         convert = rows["variable"].eq("short_rate") | (compounding != "discount")
+        convert &= rows["value"].between(LOWEST, HIGHEST)  # no others survive the screen
         rows.loc[convert, "value"] = to_continuous(rows["value"][convert].to_numpy(), compounding)
-    return rows
+    return pd.concat([rows, empty])
 
 
 def with_maturity(rows: pd.DataFrame) -> pd.DataFrame:

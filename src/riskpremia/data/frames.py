@@ -85,11 +85,11 @@ def typed_forecasts(frame: pd.DataFrame) -> pd.DataFrame | None:
         .assign(date=days, value=typed_numbers(frame[["value"]])[:, 0])
         .astype(COLUMNS)
     )
-    rows = rows.set_axis(range(1, len(rows) + 1)).dropna(subset="value")
+    rows = rows.set_axis(range(1, len(rows) + 1))
     sound = rows["variable"].isin(get_args(Variable)) & (rows["series"].str.len() > 0)
-    sound &= np.isfinite(rows[numbers]).all(axis=1)
+    sound &= np.isfinite(rows[numbers].fillna({"value": 0})).all(axis=1)
     faults = window_faults(rows["start"], rows["end"]).values()
-    return rows if len(rows) and sound.all() and not any(map(np.any, faults)) else None
+    return rows if rows["value"].count() and sound.all() and not any(map(np.any, faults)) else None
 
 
 def typed_days(index: pd.Index) -> np.ndarray | None:

@@ -174,7 +174,8 @@ def read_surveys(
     if rows.empty:
         raise DataError(f"{', '.join(names)}: none of {', '.join(taken)} is there. Give those too.")
     rows = rows[~rows.drop(columns="place", errors="ignore").duplicated().to_numpy()]
-    if (clash := rows[rows.duplicated(["date", "series", "start", "end"])]).size:
+    answers = rows.dropna(subset="value")
+    if (clash := answers[answers.duplicated(["date", "series", "start", "end"])]).size:
         raise DataError(
             f"The files {', '.join(names)} give different values for {clash['series'].iloc[0]} on "
             f"{clash['date'].iloc[0]:%Y-%m-%d}. Give only one of them."

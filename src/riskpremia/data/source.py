@@ -123,7 +123,7 @@ class Source:
     def from_dict(cls, saved: dict[str, Any]) -> Self:
         cells = tuple(LeftOut(**cell) for cell in saved.get("left_out", ()))
         fields: dict = {key: tuple(v) if isinstance(v, list) else v for key, v in saved.items()}
-        return cls(**fields | {"left_out": cells})
+        return replace(cls(**fields), left_out=cells)
 
 
 SIMULATED = Source("Simulated data", simulated=True)

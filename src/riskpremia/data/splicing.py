@@ -70,32 +70,40 @@ def extend_surveys(held: Surveys, new: Surveys) -> Surveys:
     old, fresh = held.rows, new.rows
     fresh = fresh[fresh["series"].isin(held.series)]
     refused = [cell for cell in new.left_out if cell.series in held.series]
-    if fresh.empty and not refused:
+    emptied = new.empty_cells - set(_rounds(fresh))
+    if fresh.empty and not refused and emptied.isdisjoint(_rounds(old)):
         raise DataError(
             f"The new surveys have none of the model's series: {', '.join(held.series)}. Name the "
             "series alike, or estimate the model again."
         )
     _check_past(pd.DatetimeIndex(fresh["date"]), "daily", new.source)
     fresh = fresh[fresh["date"] >= old["date"].min()]
-    records: list[LeftOut] = []
+    gone = np.array([key in emptied for key in _rounds(old)], bool)
+    records = [
+        LeftOut(f"{day:%Y-%m-%d}", series, value, _EMPTIED)
+        for (day, series), value in zip(_rounds(old[gone]), old["value"][gone], strict=True)
+    ]
+    old = old[~gone]
     if guard:
         rows = pd.concat([old[~_same_rounds(old, fresh)], fresh])
         judged = ~pd.concat([old, rows]).duplicated(["date", "series", "value"])[len(old) :]
-        wrong, records = screen_forecasts(rows, judged.to_numpy())
+        wrong, slips = screen_forecasts(rows, judged.to_numpy())
+        records += slips
         fresh = fresh[~wrong[len(rows) - len(fresh) :]]
     rows = pd.concat([old[~_same_rounds(old, fresh)], fresh])
-    for cell in refused:  # the model may hold the very value
+    for cell in refused:
         same = (rows["date"] == cell.date) & (rows["series"] == cell.series)
-        same &= rows["value"] == cell.value
-        if not held.source.outliers_kept:
-            rows = rows[~same.to_numpy()]
-        if cell.date >= f"{old['date'].min():%Y-%m-%d}" and not (
-            held.source.outliers_kept and same.any()
-        ):
+        same &= rows["value"] == cell.value  # the model holds the very value
+        if not (same.any() and held.source.outliers_kept):
+            rows = rows[~same]
             records.append(cell)
-    answered = set(zip(fresh["date"].dt.strftime("%Y-%m-%d"), fresh["series"], strict=True))
+    answered = {(f"{day:%Y-%m-%d}", series) for day, series in _rounds(fresh)}
     before = held.source.about(lambda cell: (cell.date, cell.series) not in answered)
     return Surveys.from_rows(rows, source=_merged_source(before, new.source, records))
+
+
+def _rounds(rows: pd.DataFrame) -> list[tuple[pd.Timestamp, str]]:
+    return list(zip(rows["date"], rows["series"], strict=True))
 
 
 def _same_rounds(old: pd.DataFrame, fresh: pd.DataFrame) -> np.ndarray:

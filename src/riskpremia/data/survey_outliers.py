@@ -14,9 +14,9 @@ from riskpremia.data.source import LeftOut
 from riskpremia.errors import OutlierError
 
 # The least departure that is doubted, in points, by the years to the middle of the window.
-_RATE_FLOORS = (0, 2, 5), (1.0, 0.8, 0.6)
+_RATE_FLOORS = (0, 2, 5), (1.0, 0.8, 0.75)
 _INFLATION_FLOORS = (0, 0.4, 1.5, 4), (5.0, 2.0, 0.9, 0.6)
-_TIMES_USUAL = 5.0  # the median change
+_TIMES_USUAL = 4.0  # the median change
 _AT_AN_END = 1.4
 _GROSS = 4.0  # times the limit: no other horizon's support excuses this much
 
@@ -61,7 +61,7 @@ def _departures(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _series_departures(series: pd.DataFrame) -> Array:
-    values = np.nan_to_num(series["value"].to_numpy(), nan=2 * HIGHEST)
+    values = series["value"].to_numpy()
     last, rounds = len(values) - 1, np.arange(len(values))
     before, after = np.r_[2, rounds[:-1]], np.r_[rounds[1:], last - 2]  # an end has two on one side
     around = np.median([values[before], values, values[after]], axis=0)
@@ -92,7 +92,8 @@ def _verdict(one: pd.Series, others: pd.DataFrame) -> str | None:
     size = abs(departure) / one["limit"]
     shared = np.max(np.sign(departure) * others["departure"].to_numpy(), initial=0)
     alone = (abs(departure) - 2 * shared) / one["limit"]
-    if one["start"] + one["end"] < 4 and len(others):  # a calendar year's answer jumps in January
+    is_year = 0.9 < one["end"] - one["start"] < 1.1 and one["end"] < 3
+    if is_year and len(others):  # in January a calendar year's answer jumps to the next year's
         alone = min(alone, 2 * (others["value"] - one["value"]).abs().min() / one["limit"])
     if not one["at_end"]:
         is_slip = alone > (1.5 * FAMILIAR if familiar else 1) or size > (2 if familiar else _GROSS)

@@ -1,5 +1,6 @@
 """Survey forecasts of the short rate and of inflation, each over its own window of time."""
 
+import copy
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self
@@ -43,6 +44,7 @@ class Surveys:
 
     _rows: pd.DataFrame
     _source: Source
+    _empty_cells: frozenset[tuple[pd.Timestamp, str]] = frozenset()
 
     def __init__(
         self,
@@ -71,11 +73,17 @@ class Surveys:
     @classmethod
     def screened(cls, rows: pd.DataFrame, source: Source, screening: Screening) -> Self:
         """The wanted part of a table like `rows`, less its outliers: for readers."""
-        kept = screening.rows(pd.DatetimeIndex(rows["date"]))
+        wanted = screening.rows(pd.DatetimeIndex(rows["date"]))
+        empty = rows["value"].isna().to_numpy()
+        rounds = rows[wanted & empty][["date", "series"]].itertuples(index=False, name=None)
+        rows, wanted = rows[~empty], wanted[~empty]
         if screening.keep_outliers:
-            return cls.from_rows(rows[kept], source=replace(source, outliers_kept=True))
-        wrong, records = screen_forecasts(rows, kept)
-        return cls.from_rows(rows[kept & ~wrong], source=source.leaving_out(*records))
+            surveys = cls.from_rows(rows[wanted], source=replace(source, outliers_kept=True))
+        else:
+            wrong, records = screen_forecasts(rows, wanted)
+            surveys = cls.from_rows(rows[wanted & ~wrong], source=source.leaving_out(*records))
+        surveys._empty_cells = frozenset(rounds)
+        return surveys
 
     @classmethod
     def from_rows(cls, rows: pd.DataFrame, *, source: Source | None = None) -> Self:
@@ -112,6 +120,11 @@ class Surveys:
     def left_out(self) -> tuple[LeftOut, ...]:
         """Each forecast that was read but is not used, with the reason."""
         return self._source.left_out
+
+    @property
+    def empty_cells(self) -> frozenset[tuple[pd.Timestamp, str]]:
+        """The date and series of each row without a value. In an update they remove stored ones."""
+        return self._empty_cells
 
     def between(self, start: When = None, end: When = None) -> Self:
         """The forecasts released in a range of dates; there may be none.
@@ -161,7 +174,9 @@ class Surveys:
 
     def with_source(self, source: Source) -> Self:
         """The same forecasts, with another account of where they came from."""
-        return self.from_rows(self._rows, source=source)
+        surveys = copy.copy(self)
+        surveys._source = source
+        return surveys
 
     def describe(self) -> dict[str, str]:
         """What was understood, as labelled lines of plain text."""

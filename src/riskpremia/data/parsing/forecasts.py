@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -75,18 +76,24 @@ def forecast_rows(table: TextTable, units: str | None, compounding: str | None) 
             f"{table.name} does not say what is forecast. Add a column 'variable', or give "
             "`variable`: short_rate, policy_rate, inflation, or a yield's maturity such as 10y."
         )
-    table = table.where(~np.isnan(table.numbers(value, thousands=False)))
-    if table.cells.empty:
+    empty = np.isnan(table.numbers(value, thousands=False))
+    if empty.all():
         raise DataError(f"{table.name} has no forecasts in its column '{value}'. Check the file.")
+    rows = _rows(table.where(~empty), value)
+    if empty.any():
+        with suppress(DataError):  # a row without a value need not make sense
+            rows = pd.concat([rows, _rows(table.where(empty), value)])
+    return checked_forecasts(rows, units, compounding, table.name, value)
+
+
+def _rows(table: TextTable, value: str) -> pd.DataFrame:
     rows = _windows(table).assign(date=table.dates()).join(_variables(table))
     rows["series"] = rows.pop("subject") + " " + rows["series"]
     if column := table.find("series"):
         named = table.text(column).to_numpy()
         rows["series"] = np.where(named != "", named, rows["series"])
     rows["value"] = table.numbers(value, thousands=False)
-    return checked_forecasts(
-        rows.set_axis(table.cells.index), units, compounding, table.name, value
-    )
+    return rows.set_axis(table.cells.index)
 
 
 def _variables(table: TextTable) -> pd.DataFrame:
