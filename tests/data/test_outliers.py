@@ -183,7 +183,12 @@ def test_the_reserve_bank_of_australias_holidays(real_data):
 
 @pytest.mark.parametrize(
     "path",
-    ["us/feds200628.csv", "curves/euro*", "curves/gsw_monthend*", "formats/boe", "formats/fed_h15"],
+    ["us/feds200628.csv", "curves/euro*", "curves/gsw_monthend*", "formats/mof", "formats/fed_h15"],
 )
 def test_real_crises_stay_in(real_data, path):
     assert rp.read_curve(real_data / path).left_out == ()
+
+
+def test_the_bank_of_englands_one_stray_cell(real_data):
+    """14.28 at the end of a curve that runs 13.29, 13.19, 13.08."""
+    assert named(rp.read_curve(real_data / "formats/boe")) == [("1982-01-31", "18.5y")]

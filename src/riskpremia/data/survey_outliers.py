@@ -16,7 +16,7 @@ from riskpremia.errors import OutlierError
 # The least departure that is doubted, in points, by the years to the middle of the window.
 _RATE_FLOORS = (0, 2, 5), (1.0, 0.8, 0.75)
 _INFLATION_FLOORS = (0, 0.4, 1.5, 4), (5.0, 2.0, 0.9, 0.6)
-_TIMES_USUAL = 4.0  # the median change
+_TIMES_USUAL = 4.5  # the median change: three standard deviations of a normal one
 _AT_AN_END = 1.4
 _GROSS = 4.0  # times the limit: no other horizon's support excuses this much
 
