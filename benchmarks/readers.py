@@ -39,6 +39,15 @@ def cases(folder: Path) -> Iterator[Case | Command]:
         "read_curve, xlsx", "16,000 x 30", partial(_ours, path), partial(_sheet, path), "pandas"
     )
 
+    _write_us_files(folder)
+    yield Case(
+        "us.curve",
+        "16,000 x 100",
+        lambda: rp.us.curve(folder).values,
+        partial(_us, folder),
+        "pandas",
+    )
+
     frame = _yields(2_000, PAR_YEARS)
     yield Case(
         "par yields to zeros",
@@ -55,6 +64,22 @@ def _yields(dates: int, years: np.ndarray) -> pd.DataFrame:
     values = level + 0.3 * np.log1p(years) + rng.normal(0, 0.01, (dates, len(years)))
     index = pd.bdate_range(end="2024-12-31", periods=dates, name="date")
     return pd.DataFrame(values.round(4), index, [f"{round(12 * y)}m" for y in years])
+
+
+def _write_us_files(folder: Path) -> None:
+    """As wide as the Board's own file, under a preamble."""
+    board = _yields(16_000, np.arange(1, 101) / 3).rename_axis("Date")
+    board.columns = [f"SVEN{'Y' if n <= 30 else 'F'}{n:02d}" for n in range(1, 101)]
+    (folder / "feds200628.csv").write_text(9 * "A note\n" + board.to_csv())
+    for name in ("DTB3", "DTB6"):
+        (board["SVENY01"] - 0.2).round(2).rename(name).to_csv(folder / f"{name}.csv")
+
+
+def _us(folder: Path) -> np.ndarray:
+    read = partial(pd.read_csv, index_col=0, parse_dates=True)
+    zeros = read(folder / "feds200628.csv", skiprows=9)[[f"SVENY{n:02d}" for n in (1, 2, 4, 7, 10)]]
+    bills = [read(folder / f"{name}.csv") for name in ("DTB3", "DTB6")]
+    return pd.concat([*bills, zeros], axis=1)["1990-07":].to_numpy()
 
 
 def _ours(path: Path) -> np.ndarray:

@@ -26,21 +26,26 @@ _RATE = re.compile(r"(?i)mid[-_ ]?point|target|rate")
 def is_dot_plot(table: TextTable) -> bool:
     """Whether a table has a column of rates, and beside it only years and the longer run."""
     others = [name for name in table.value_columns if not _TARGET.fullmatch(name)]
-    others = [name for name in others if not name.startswith("column ")]
-    return len(others) == 1 < len(table.value_columns) and bool(_RATE.search(others[0]))
+    if len(others) == len(table.value_columns):
+        return False
+    others = [name for name in others if not name.startswith("column ") and table.is_numeric(name)]
+    return len(others) == 1 and bool(_RATE.search(others[0]))
 
 
 def dot_rows(table: TextTable) -> pd.DataFrame:
     """Survey rows: each meeting's median for the end of each year, and for the longer run."""
-    rate_column = next(filter(_RATE.search, table.value_columns))
+    rate_column = next(filter(table.is_numeric, filter(_RATE.search, table.value_columns)))
     rates, days, frames = table.numbers(rate_column, thousands=False), table.dates(), []
     for name in filter(_TARGET.fullmatch, table.value_columns):
         counts = np.nan_to_num(table.numbers(name))
         if (wrong := (counts % 1 != 0) | (counts < 0) | (counts > 99)).any():
             with table.naming_cells(name):
                 raise CellError(int(wrong.argmax()), "is no count of participants. Correct it.")
+        if (wrong := (counts > 0) & np.isnan(rates)).any():
+            with table.naming_cells(rate_column):
+                raise CellError(int(wrong.argmax()), "gives no rate for its dots. Fill it in.")
         dots = pd.Series(rates, days).repeat(counts.astype(int))
-        median = dots.groupby(level=0).median().dropna()
+        median = dots.groupby(level=0).median()
         rows = pd.DataFrame(
             {"date": median.index, "variable": "policy_rate", "value": median.array}
         )

@@ -18,7 +18,8 @@ _MISSING = pa.array(
     )
     for spelling in (mark, mark.lower(), mark.upper())
 )
-NUMBER = "\\(?[-+−–]?(\\d[\\d.,'’ \xa0\u202f\u2009]*|[.,]\\d+)([eE][-+]?\\d+)?[ \xa0]?%?\\)?"
+_SPACE = " \xa0\u202f\u2009"
+NUMBER = rf"\(?[-+−–]?([$€£¥] ?)?(\d[\d.,'’{_SPACE}]*|[.,]\d+)([eE][-+]?\d+)?[{_SPACE}]?[%$€£¥]?\)?"
 _PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 # By decimal mark: numbers whose thousands are separated, and numbers that can have no other mark.
 _GROUPED = {
@@ -70,7 +71,7 @@ def _tidied(cells: pd.Series, thousands: bool, table_mark: Callable[[], str | No
         cells = cells.str.normalize("NFKC").str.replace("[−–]", "-", regex=True)
     cells = cells.mask(cells.str.startswith("#N/"))  # Excel's in any language, and Bloomberg's
     cells = cells.str.replace(r"^\((\d*[.,].+)\)$", r"-\1", regex=True)  # an accountant's minus
-    cells = cells.str.replace(r"^\+|\s*%$", "", regex=True)
+    cells = cells.str.replace(r"^\+|\s*%$|\s*[$€£¥]\s*", "", regex=True)
     if thousands:
         cells = cells.str.replace(r"[ '’](\d{3})\b", r"\1", regex=True)
         grouped = {mark: cells.str.fullmatch(pattern) for mark, pattern in _GROUPED.items()}

@@ -10,10 +10,11 @@ import urllib.request
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 from riskpremia.data.parsing.files import (
@@ -83,22 +84,22 @@ class Publication:
         return found
 
     def among(self, data: File) -> list[Path]:
-        """Those in a folder, and in its folders to two levels down."""
-        folder, mark = data_folder(data), re.compile(self.mark, re.IGNORECASE)
-        folders = [path for pattern in ("*/", "*/*/") for path in sorted(folder.glob(pattern))]
+        """Those in a user's folder."""
+        mark = re.compile(self.mark, re.IGNORECASE)
         return [
             file
-            for place in (folder, *filter(Path.is_dir, folders))
-            for file in inputs_among(place, filter(Path.is_file, place.iterdir()))
+            for file in files_below(data)
             if file.suffix.lower() in (*SUFFIXES, ".zip")
             and (mark.search(file.name) or mark.search(_opening(file)))
         ]
 
 
-def data_folder(data: File) -> Path:
+def files_below(data: File) -> Iterator[Path]:
+    """The files of a folder, and then of its folders to two levels down."""
     if not (folder := Path(data).expanduser()).is_dir():
         raise DataError(f"{data} is not a folder. Give `data` the folder of publishers' files.")
-    return folder
+    for place in chain([folder], *(folder.glob(f"{depth}/") for depth in ("[!.]*", "[!.]*/[!.]*"))):
+        yield from inputs_among(place, filter(Path.is_file, place.glob("*")))
 
 
 def download_notes(files: list[Path], data: File | None) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ from riskpremia.data.parsing.files import File
 from riskpremia.data.parsing.table import TextTable, read_table
 from riskpremia.data.screening import Screening
 from riskpremia.data.source import Source
-from riskpremia.data.sources.download import check_numbers, data_folder, download_notes, fetch
+from riskpremia.data.sources.download import check_numbers, download_notes, fetch, files_below
 from riskpremia.data.sources.recipes import recorded
 from riskpremia.data.surveys import Surveys
 from riskpremia.data.zeros import SVENSSON_PARAMETERS, svensson_yields
@@ -215,9 +215,8 @@ def path(file_name: str, data: File | None = None) -> Path:
     if data is None:
         check = spf.read_release_dates if file_name == spf.RELEASE_DATES else check_numbers
         return fetch(_address(file_name), file_name, check)
-    folder = data_folder(data)
-    for file in (folder / file_name, *folder.iterdir()):
-        if file.name.lower() == file_name.lower() and file.is_file():
+    for file in files_below(data):
+        if file.name.lower() == file_name.lower():
             return file
     raise DataError(f"{data} has no {file_name}. Save it there from {_address(file_name)}")
 
