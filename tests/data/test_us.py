@@ -79,7 +79,11 @@ def test_surveys_are_dated_by_release_with_calendar_windows(folder):
         days = rows["date"] + pd.to_timedelta((rows[edge] * 365.25).round(), "D")
         assert days.tolist() == pd.date_range(first, periods=3, freq="QS").tolist()
     assert np.exp(-rows["value"][0] / 100 * 91 / 365) == pytest.approx(1 - 0.026 * 91 / 360)
-    assert surveys.select("BILL10").rows[["start", "end"]].to_numpy().tolist() == [[0, 10]]
+    decade = surveys.select("BILL10").rows.iloc[0]
+    edges = decade["date"] + pd.to_timedelta(
+        np.round(365.25 * decade[["start", "end"]].to_numpy(float)), "D"
+    )
+    assert edges.astype(str).tolist() == ["2019-01-01", "2029-01-01"]
 
 
 def test_a_folder_that_lacks_a_file_never_downloads(tmp_path, server):

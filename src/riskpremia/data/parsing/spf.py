@@ -26,8 +26,8 @@ DEFAULT_SERIES = ("TBILL4", "TBILL6", "BILL10")
 _QUARTERS = {f"{name}{n}": n - 2 for name in ("TBILL", "CPI") for n in range(2, 7)}
 _YEARS = {f"TBILL{letter}": (n, n) for n, letter in enumerate("ABCD")}
 _YEARS |= {f"CPI{letter}": (n, n) for n, letter in enumerate("ABC")}
-_YEARS |= {"CPI10": (0, 9)}
-SERIES = (*_QUARTERS, *_YEARS, "BILL10")
+_YEARS |= {"CPI10": (0, 9), "BILL10": (0, 9)}
+SERIES = (*_QUARTERS, *_YEARS)
 
 _RELEASE = re.compile(r"(?m)^\s*(\d{4})?\s*Q([1-4])\s+[\d/]+\**\s+([\d/]+)")
 
@@ -81,8 +81,6 @@ def spf_rows(table: TextTable, releases: pd.Series | None) -> pd.DataFrame:
 def _window(
     name: str, rounds: pd.PeriodIndex, dates: pd.DatetimeIndex
 ) -> tuple[np.ndarray, np.ndarray]:
-    if name == "BILL10":
-        return np.zeros(len(dates)), np.full(len(dates), 10.0)
     if name in _QUARTERS:
         first = last = rounds + _QUARTERS[name]
     else:
