@@ -77,7 +77,7 @@ def test_daily_values_updates_and_saved_fits_agree(daily, tmp_path):
 
 def test_bootstrap_bands_match_the_spread_of_estimates_over_simulated_samples():
     smooth = dense_curve(rp.samples.termpremium(4, every="ME")).select([0.25, 0.5, 1, 2, 4, 7, 10])
-    fit = rp.ACMModel(3).fit(smooth)
+    fit = rp.ACMModel(3, uncertainty="sampling").fit(smooth)
     samples = [fit.simulate(seed) for seed in range(60)]
     errors = [
         rp.ACMModel(3).fit(s.curve).decompose() - s.decompose(convexity="exclude") for s in samples
@@ -85,6 +85,13 @@ def test_bootstrap_bands_match_the_spread_of_estimates_over_simulated_samples():
     spread = pd.concat(errors)["term_premium"].abs().quantile(0.9)
     premium, _, upper = fit.bootstrap(300, jobs=1).bands().to_numpy().T
     assert (upper - premium).mean() / fit.widening / spread == pytest.approx(1, abs=0.4)
+
+
+def test_full_bands_allow_for_a_long_run_level_that_shifts():
+    """Calm years give a VAR that reverts quickly, and sampling bands that claim to know it all."""
+    calm = dense_curve(rp.samples.termpremium(4, every="ME")).select([0.25, 0.5, 1, 2, 4, 7, 10])
+    premium, _, upper = rp.ACMModel(3).fit(calm.with_yields(calm.values / 10)).bands().T.values
+    assert (upper - premium).mean() == pytest.approx(1.645 * 0.5, rel=0.1)
 
 
 def test_explosive_or_quarterly_data_get_a_reason(daily):

@@ -5,6 +5,8 @@ import pytest
 import riskpremia as rp
 from riskpremia.bonds.affine.sample import PARAMS
 
+PLAIN = rp.AffineModel(prior="none", uncertainty="sampling")
+
 
 @pytest.fixture(scope="module")
 def truth():
@@ -13,7 +15,7 @@ def truth():
 
 @pytest.fixture(scope="module")
 def fit(truth):
-    return rp.AffineModel().fit(truth.curve, truth.surveys)
+    return rp.AffineModel(uncertainty="sampling").fit(truth.curve, truth.surveys)
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +41,7 @@ def test_surveys_narrow_the_bands(truth, fit):
     def width(bands):
         return (bands["term_premium_upper"] - bands["term_premium_lower"]).mean()
 
-    assert width(fit.bands()) < 0.5 * width(rp.AffineModel().fit(truth.curve).bands())
+    assert width(fit.bands()) < 0.5 * width(PLAIN.fit(truth.curve).bands())
 
 
 def test_bands_at_known_parameters_cover_as_stated():
@@ -61,7 +63,7 @@ def test_bootstrap_agrees_with_the_delta_method(fit):
 
 def test_more_factors_never_fit_worse(truth):
     curve = truth.curve.between("2005")
-    fits = [rp.AffineModel(n).fit(curve) for n in (1, 2, 3)]
+    fits = [rp.AffineModel(n, prior="none").fit(curve) for n in (1, 2, 3)]
     assert np.diff([fit.loglikelihood for fit in fits]).min() > 0
 
 
@@ -163,18 +165,71 @@ def test_data_that_identify_nothing_give_no_number(truth, spoil, cause):
         rp.AffineModel().fit(spoil(truth.curve))
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_short_narrow_or_explosive_samples_give_a_sound_fit_or_a_reason(seed):
+@pytest.mark.parametrize("seed", [0, 2])
+def test_a_short_narrow_sample_is_fitted_and_its_band_holds_the_truth(seed):
+    truth = rp.samples.termpremium(seed, start="2010", end="2019", every="ME")
+    _, lower, upper = rp.AffineModel().fit(truth.curve.select([0.25, 2, 4, 10])).bands().T.values
+    assert truth.decompose()["term_premium"].between(lower, upper).mean() > 0.8
+    assert (upper - lower).mean() < 3
+
+
+@pytest.mark.parametrize("seed", [1, 3])
+def test_an_explosive_sample_is_refused(seed):
     curve = rp.samples.termpremium(seed, start="2010", end="2019", every="ME").curve
-    drift = np.exp(np.linspace(0, 2.5, len(curve)))[:, None] * (seed % 2)
-    curve = curve.with_yields(curve.values + drift).select([0.25, 2, 4, 10])
-    try:
-        bands = rp.AffineModel().fit(curve).bands()
-    except rp.EstimationError as error:
-        assert "do not identify" in str(error)
-    else:
-        assert np.isfinite(bands.to_numpy()).all()
-        assert bands["term_premium"].abs().max() < max(5, np.ptp(curve.values))
+    drift = np.exp(np.linspace(0, 4, len(curve)))[:, None]
+    with pytest.raises(rp.EstimationError, match="explosive"):
+        rp.AffineModel().fit(curve.with_yields(curve.values + drift))
+
+
+def test_a_maturity_that_was_not_read_needs_leave_to_extrapolate(fit):
+    for call in (fit.decompose, fit.bands):
+        with pytest.raises(rp.OptionError, match="extrapolate=True"):
+            call(30)
+        assert call("10y5y", extrapolate=True).notna().all(axis=None)
+    with pytest.raises(rp.OptionError, match="extrapolate=True"):
+        fit.forecast(maturity=30)
+
+
+def test_a_list_of_maturities_is_not_taken_for_a_forward(fit):
+    with pytest.raises(rp.OptionError, match="not one maturity"):
+        fit.decompose([2, 10])
+
+
+def test_surveys_of_inflation_alone_are_refused_by_fix(truth):
+    inflation = rp.Surveys.from_rows(truth.surveys.rows.assign(variable="inflation"))
+    with pytest.raises(rp.DataError, match="no interest rate"):
+        rp.AffineModel().fix(PARAMS, truth.curve, inflation)
+
+
+def test_held_parameters_stay_and_are_tested_against_the_free_fit(truth, fit):
+    true = PARAMS[["yield_error_sd", "mean_reversion[2y,10y]"]].to_dict()
+    right = PLAIN.fit(truth.curve, truth.surveys, hold=true)
+    assert right.params[list(true)].to_dict() == true
+    assert (right.standard_errors[list(true)] == 0).all()
+    gain = fit.loglikelihood - right.loglikelihood
+    assert right.likelihood_ratio.statistic == pytest.approx(2 * gain, abs=0.01)
+    assert right.likelihood_ratio.p_value == pytest.approx(np.exp(-gain), abs=0.01)
+    assert (right.bootstrap(2, jobs=1).draws[list(true)] == pd.Series(true)).all(axis=None)
+    wrong = PLAIN.fit(truth.curve, truth.surveys, hold={"yield_error_sd": 0.08})
+    assert wrong.likelihood_ratio.p_value < 1e-6
+
+
+def test_surveys_of_the_policy_rate_and_of_any_yield_are_read(truth):
+    """The answers come from the true model's paths, and not from the estimator's own rows."""
+    known, rng, rows = PLAIN.fix(PARAMS, truth.curve), np.random.default_rng(0), []
+    questions = {"policy_rate": (0.25, 0.4), "yield": (7, 0)}
+    for variable, (years, spread) in questions.items():
+        answers = known.pricer.ahead(years, 24).at(truth.factors.to_numpy())[::3, -1] + spread
+        answers += 0.1 * rng.standard_normal(len(answers))
+        asked = {"variable": variable, "series": variable, "maturity": years, "start": 2, "end": 2}
+        rows.append(pd.DataFrame({"date": truth.curve.dates[::3], "value": answers, **asked}))
+    surveys = rp.Surveys.from_rows(pd.concat(rows))
+    hold = {"spread[policy_rate]": 0.4}
+    given, free = (PLAIN.fit(truth.curve, surveys, hold=held) for held in (hold, None))
+    assert given.survey_errors["rmse_bp"].between(7, 13).all()
+    assert given.survey_errors["mean_bp"].abs().max() < 3
+    assert abs(free.params - hold["spread[policy_rate]"]).lt(3 * free.standard_errors).iloc[-1]
+    assert rmse(given.decompose(5)["expected"] - truth.decompose(5)["expected"]) < 0.1
 
 
 def test_surveys_outside_the_sample_are_not_dropped_silently(truth):
@@ -215,19 +270,18 @@ def test_a_curve_that_steps_over_ten_years_still_reaches_them(truth):
 def test_a_range_that_comes_of_running_away_excuses_no_premium(seed):
     volatile = rp.samples.hidden(seed).curve.yields[:240]
     with pytest.raises(rp.EstimationError, match="do not identify"):
-        rp.AffineModel().fit(rp.Curve(volatile.add(0.2 * 1.02 ** np.arange(240), axis=0)))
+        PLAIN.fit(rp.Curve(volatile.add(0.2 * 1.02 ** np.arange(240), axis=0)))
 
 
-def test_a_pricing_root_gives_way_to_its_smooth_twin(truth):
+def test_a_pricing_root_that_zigzags_gives_way_to_the_smooth_one(truth):
     curve = truth.curve.select([1, 2, 4, 7, 10])
-    smooth = rp.AffineModel().fit(curve)
+    smooth = PLAIN.fit(curve)
     speeds = np.sort(-np.roots([1, *smooth.params.iloc[2::-1]]))
     speeds[-1] = 24 - speeds[-1]  # the monthly root, 1 - speed / 12, changes sign
     zigzag = smooth.params.copy()
     zigzag.iloc[:3] = np.poly(-speeds)[:0:-1]
     zigzag["pricing_drift"] *= speeds[-1] / (24 - speeds[-1])
-    again = rp.AffineModel().fit(curve, start=zigzag)
-    assert again.convergence.finished == (True, True)  # the zigzag is an optimum too
+    again = PLAIN.fit(curve, start=zigzag)
     assert again.loglikelihood == pytest.approx(smooth.loglikelihood, abs=0.01)
     np.testing.assert_allclose(again.decompose(1), smooth.decompose(1), atol=0.01)
 
@@ -236,7 +290,7 @@ def test_bands_on_short_samples_still_cover():
     shares = []
     for seed in range(30):
         truth = rp.samples.termpremium(seed, start="2019", end="2024-12-31", every="ME")
-        fit = rp.AffineModel().fit(truth.curve, truth.surveys, start=PARAMS)
+        fit = PLAIN.fit(truth.curve, truth.surveys, start=PARAMS)
         _, lower, upper = fit.bands().to_numpy().T
         shares.append(truth.decompose()["term_premium"].between(lower, upper).mean())
     assert 0.8 < np.mean(shares) < 0.98

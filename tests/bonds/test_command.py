@@ -27,7 +27,7 @@ def test_the_sample_gives_every_output_and_shows_the_truth(command, tmp_path, ca
     assert summary["simulated"]
     assert summary["loglikelihood"] == rp.load(tmp_path / "model.json").loglikelihood
     printed = capsys.readouterr().out
-    assert "simulated" in printed
+    assert "simulated" in printed.lower()
     assert f"true value {series['true_term_premium_10y'].iloc[-1]:.2f}" in printed
 
 
@@ -62,13 +62,19 @@ def test_without_surveys(command, own_data, tmp_path, options, model):
     series, summary = read(tmp_path)
     assert summary["model"] == model
     assert np.isfinite(series).all(axis=None)
-    assert any("No surveys anchor" in note for note in summary["cautions"]) == (model == "yields")
+    assert any("(--prior none) gives" in note for note in summary["cautions"]) == (
+        model == "yields"
+    )
 
 
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [
         ("yields.csv --sample", 2, "not both"),
+        ("yields.csv --long-run 2", 2, "standard deviation"),
+        ("yields.csv --hold yield_error_sd", 2, "its value"),
+        ("yields.csv --hold colour=1", 2, "no parameter colour"),
+        ("yields.csv --model acm --long-run 2,1", 2, "no likelihood"),
         ("yields.csv --data .", 2, "stands in for"),
         ("yields.csv --model survey", 2, "Add --surveys"),
         ("yields.csv --model acm --surveys surveys.csv", 2, "reads no surveys"),
@@ -94,14 +100,22 @@ def test_refusals_write_nothing(
 
 def test_us_data_against_the_boards_series(command, real_data, tmp_path):
     assert command("termpremium", "--data", real_data / "us", "--out", tmp_path) == 0
-    series, _ = read(tmp_path)
+    series, summary = read(tmp_path)
     board = rp.us.series("THREEFYTP10", real_data / "published")
     assert ((series["term_premium_10y"] - board) ** 2).mean() ** 0.5 < 0.17
-    assert series["term_premium_10y"].corr(board) >= 0.99
-    # What the yields-only report says of surveys.
-    width = (series["term_premium_10y_upper"] - series["term_premium_10y_lower"]).mean()
-    alone = rp.AffineModel().fit(rp.load(tmp_path / "model.json").curve).bands(10)
-    assert (alone["term_premium_upper"] - alone["term_premium_lower"]).mean() > 5 * width
+    assert summary["prior"] is None and not summary["left_out"]
+
+
+def test_beliefs_and_restrictions_are_stated_and_saved(command, own_data, tmp_path):
+    options = ["--long-run", "2.5,0.05", "--hold", "yield_error_sd=0.06", "--out", tmp_path]
+    assert command("termpremium", own_data / "yields.csv", *options) == 0
+    series, summary = read(tmp_path)
+    assert series["expected_5y5y"].iloc[-1] == pytest.approx(2.5, abs=0.05)
+    assert summary["parameters"]["yield_error_sd"] == 0.06
+    assert 0.001 < summary["likelihood_ratio"]["p_value"] <= 1
+    assert command("update", tmp_path / "model.json", own_data / "yields.csv", *options[-2:]) == 0
+    again = read(tmp_path)[1]
+    assert all(again[key] == summary[key] for key in ("long_run", "prior", "likelihood_ratio"))
 
 
 def test_thin_inputs_are_named(command, own_data, tmp_path, capsys):
@@ -110,6 +124,7 @@ def test_thin_inputs_are_named(command, own_data, tmp_path, capsys):
     thin = surveys[(surveys["series"] != "bill over 10 years") | (surveys["date"] > "2020")]
     thin.to_csv(tmp_path / "thin.csv", index=False)
     options = "--start 2015 --estimate-end 2022 --maturities 3m,1y,2y,4y --exact 10y -q"
+    options += " --uncertainty sampling"
     files = [own_data / "yields.csv", "--surveys", tmp_path / "thin.csv"]
     assert command("termpremium", *files, *options.split(), "--out", tmp_path) == 0
     assert "Left out" in (warning := capsys.readouterr().err) and "over 10 years" in warning

@@ -38,6 +38,24 @@ Floor = Annotated[
         rich_help_panel=OUTPUT,
     ),
 ]
+Hold = Annotated[
+    list[str] | None,
+    Option(
+        "--hold",
+        metavar="NAME=X",
+        help="Keep a parameter at this value, and test that. Repeat it for several.",
+        rich_help_panel=MODEL,
+    ),
+]
+UncertaintyChoice = Annotated[
+    Literal["full", "sampling"] | None,
+    Option(
+        "--uncertainty",
+        help="Full bands allow for biased anchors; sampling bands take the model as right.",
+        show_default="full",
+        rich_help_panel=MODEL,
+    ),
+]
 
 
 @with_inputs
@@ -69,6 +87,33 @@ def termpremium(
             rich_help_panel=MODEL,
         ),
     ] = None,
+    prior: Annotated[
+        Literal["auto", "modest", "none"] | None,
+        Option(
+            help="That the premium is about a fifth of the yield. None is maximum likelihood.",
+            show_default="auto: unless long-range surveys anchor the model",
+            rich_help_panel=MODEL,
+        ),
+    ] = None,
+    long_run: Annotated[
+        str | None,
+        Option(
+            metavar="RATE,SD",
+            help="Your judgement of the short rate 5 to 10 years ahead, in percent: 2.0,0.5.",
+            rich_help_panel=MODEL,
+        ),
+    ] = None,
+    policy_spread: Annotated[
+        float | None,
+        Option(
+            metavar="PERCENT",
+            help="For surveys of the policy rate: that rate less the 3-month yield.",
+            show_default="estimated",
+            rich_help_panel=MODEL,
+        ),
+    ] = None,
+    hold: Hold = None,
+    uncertainty: UncertaintyChoice = None,
     estimate_end: options.EstimateEnd = None,
     compare: Annotated[
         bool,
@@ -98,8 +143,20 @@ def termpremium(
         raise OptionError(
             "--data stands in for yields files. Leave it out, and name any surveys with --surveys."
         )
-    if exact and name == "acm":
-        raise OptionError("The ACM model has no measurement errors. Leave out --exact.")
+    beliefs: dict[str, Any] = {"long_run": _judgement(long_run), "hold": held_values(hold)}
+    if policy_spread is not None:
+        beliefs["hold"]["spread[policy_rate]"] = policy_spread
+    beliefs = {key: value for key, value in beliefs.items() if value}
+    if name == "acm" and (exact or beliefs or prior not in (None, "none")):
+        raise OptionError(
+            "The ACM model has no likelihood. Leave out --exact, --prior, --long-run, --hold and "
+            "--policy-spread."
+        )
+    if beliefs and real_time:
+        raise OptionError(
+            "--real-time uses only what was known on each date. Leave out --long-run, --hold and "
+            "--policy-spread."
+        )
 
     import riskpremia as rp
     from riskpremia.bonds.report.studies import with_comparison, with_real_time
@@ -116,6 +173,8 @@ def termpremium(
         "maturities": inputs.years,
         "exact": parse_maturities(exact) if exact else None,
         "convexity": convexity,
+        "prior": None if name == "acm" else prior,
+        "uncertainty": uncertainty,
     }
     family = rp.ACMModel if name == "acm" else rp.AffineModel
     estimator: Any = family(**{key: value for key, value in settings.items() if value is not None})
@@ -123,9 +182,9 @@ def termpremium(
         truth = rp.samples.termpremium(seed) if sample else None
         curve, surveys = _load(name, inputs, truth, start, end)
         anchors = {} if surveys is None else {"surveys": surveys}
-        fit = estimator.fit(curve, **anchors, estimate_end=estimate_end, seed=seed)
+        fit = estimator.fit(curve, **anchors, **beliefs, estimate_end=estimate_end, seed=seed)
         if surveys is not None and (unused := _unused(surveys, fit.surveys)):
-            warn(f"Left out, with too few forecasts in the dates estimated on: {unused}.")
+            warn(f"Left out, with too few forecasts to estimate on, or too long a yield: {unused}.")
         work: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
         draws = fit.bootstrap(bootstrap, **work) if bootstrap else None
         result = rp.make_report(fit, bootstrap=draws, truth=truth, floor=floor)
@@ -156,6 +215,21 @@ def termpremium(
         deliver(result)
 
 
+def held_values(hold: list[str] | None) -> dict[str, float]:
+    """`--hold` as a model's `hold`."""
+    try:
+        return {name.strip(): float(x) for name, x in (item.rsplit("=", 1) for item in hold or ())}
+    except ValueError:
+        raise OptionError("Give --hold a parameter and its value: yield_error_sd=0.05.") from None
+
+
+def _judgement(long_run: str | None) -> tuple[float, ...] | None:
+    try:
+        return None if long_run is None else tuple(map(float, long_run.split(",")))
+    except ValueError:
+        raise OptionError("Give --long-run a rate and its standard deviation: 2.0,0.5.") from None
+
+
 def _model_name(model: ModelName | None, inputs: SurveyInputs) -> ModelName:
     has_surveys = inputs.has_surveys
     if model == "survey" and not has_surveys:
@@ -166,7 +240,7 @@ def _model_name(model: ModelName | None, inputs: SurveyInputs) -> ModelName:
 
 
 def _unused(given: "Surveys", used: "Surveys") -> str:
-    offered = given.select(variable="short_rate").series
+    offered = sorted(set(given.series) - set(given.select(variable="inflation").series))
     return ", ".join(name for name in offered if name not in used.series)
 
 

@@ -10,9 +10,12 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
+from riskpremia.bonds.drift import DriftErrors
 from riskpremia.bonds.dynamics import Dynamics
-from riskpremia.bonds.maturity import Maturity, rate_name, segment
+from riskpremia.bonds.maturity import Maturity, headline_maturity, rate_name, segment
+from riskpremia.bonds.options import Uncertainty
 from riskpremia.bonds.pricer import Convexity, Pricer, Rates, check_convexity
+from riskpremia.bonds.prior import nearest_yield, volatility
 from riskpremia.data.curve import Curve
 from riskpremia.data.frequency import DAYS_PER_YEAR
 from riskpremia.errors import OptionError
@@ -73,15 +76,40 @@ class Decomposition(Fit):
         """Whether this fit's term premium includes convexity, unless a call says otherwise."""
 
     @property
+    def uncertainty(self) -> Uncertainty:
+        """What the bands count."""
+        return "full"
+
+    @property
     def widening(self) -> float:
         """The factor by which bands stretch the error that comes from the parameters."""
         return 1.0
 
     @property
+    def anchor_sd(self) -> float:
+        """How far, in points, whatever anchors expected rates may mislead; see `drift_errors`.
+
+        With no anchor, a model expects rates to return to their mean in the sample. Where they
+        settle is as uncertain as long yields have been variable, and about half of that reaches the
+        average over a bond's life. Even a trendless sample leaves a year's change in doubt.
+        """
+        sample = self.curve.between(None, self.estimate_end)
+        return max(
+            float(nearest_yield(sample, self.headline_maturity).std()) / 2, volatility(sample)
+        )
+
+    @cached_property
+    def drift_errors(self) -> DriftErrors | None:
+        """The errors that full bands add to the sample's own."""
+        if self.covariance is None or self.uncertainty == "sampling":
+            return None
+        factors = self.solution().factors[self.curve.dates <= self.estimate_end]
+        return DriftErrors.sized(self.dynamics, factors, self.headline_maturity, self.anchor_sd)
+
+    @property
     def headline_maturity(self) -> float:
         """Ten years, or the curve's last whole year if it stops sooner."""
-        longest = float(self.curve.maturities[-1])
-        return min(10, int(longest + 0.01)) or longest
+        return headline_maturity(self.curve)
 
     @property
     def pricer(self) -> Pricer:
@@ -248,7 +276,23 @@ class Decomposition(Fit):
         errors = self.delta_method(smoothed).errors(
             lambda solution: measure(solution.pricer).at(solution.factors[dates])
         )
-        return (self.widening * error for error in errors)
+        yield from (self.widening * error for error in errors)
+        yield from self.anchor_errors(measure, smoothed, dates)
+
+    def anchor_errors(
+        self, measure: Measure, smoothed: bool = False, dates: Dates = ALL
+    ) -> Iterator[Array]:
+        """The part of `errors` that comes from `drift_errors`."""
+        if (errors := self.drift_errors) is None:
+            return iter(())
+        pricer, factors, _ = self.solution(smoothed)
+
+        def bent(draws: Array) -> Pricer:
+            return replace(pricer, dynamics=errors.applied(pricer.dynamics, draws))
+
+        count = len(errors.rows)
+        delta = DeltaMethod(bent, np.zeros(count), np.eye(count))
+        return delta.errors(lambda pricer: measure(pricer).at(factors[dates]))
 
     def variance(self, measure: Measure, smoothed: bool = False, dates: Dates = ALL) -> Array:
         """The (dates, rates) variance of the estimate of some rates, from `errors` and factors."""

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,11 @@ class BondFit(Decomposition):
     @abstractmethod
     def reestimate(self, index: int, rng: np.random.Generator) -> dict[str, Array]:
         """One bootstrap replication: "params", estimated on a sample drawn from this fit."""
+
+    @property
+    def without_prior(self) -> Self | None:
+        """The same model by plain maximum likelihood, if a prior shaped this fit."""
+        return None
 
     def expected_path(
         self,

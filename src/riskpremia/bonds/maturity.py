@@ -8,6 +8,7 @@ from numbers import Real
 import numpy as np
 
 from riskpremia.arrays import Array
+from riskpremia.data.curve import Curve
 from riskpremia.errors import OptionError
 
 Maturity = float | tuple[float, float] | str
@@ -43,6 +44,12 @@ def spot_weights(maturities: Sequence[Maturity]) -> tuple[Array, Array]:
     years = np.unique(edges[edges > 0])
     signs = (edges[:, 1:] == years).astype(float) - (edges[:, :1] == years)
     return years, signs * years / np.diff(edges)
+
+
+def headline_maturity(curve: Curve) -> float:
+    """Ten years, or the curve's last whole year if it stops sooner."""
+    longest = float(curve.maturities[-1])
+    return min(10, int(longest + 0.01)) or longest
 
 
 def whole_months(years: float | str) -> int:

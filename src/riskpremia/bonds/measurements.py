@@ -17,6 +17,7 @@ from riskpremia.data.surveys import Surveys
 from riskpremia.statespace.system import Observations
 
 YIELD_ERROR = "yield_error_sd"
+POLICY_RATE = "policy_rate"  # the 3-month yield, plus a spread of this name
 LATEST_ENTRY = 10 / DAYS_PER_YEAR  # beyond one step; a forecast any staler is left out
 
 
@@ -27,7 +28,13 @@ class Question(NamedTuple):
     first: float = 0.0
     last: float = 0.0
     maturity: float = 12 * BILL
-    variable: str = "yield"
+    variable: str = "yield"  # or "premium": a yield less `short_rate_over` its life
+    spread: str = ""  # the name of a parameter that is added to it
+
+
+def short_rate_over(months: float) -> Question:
+    """The short rate expected on average over a bond's life: its yield, less its premium."""
+    return Question(0.0, -0.5, months - 0.5, maturity=1)
 
 
 class Measurements(NamedTuple):
@@ -72,8 +79,8 @@ def yield_block(curve: Curve, exact: Sequence[float] = ()) -> Measurements:
 
 def survey_block(forecasts: pd.DataFrame) -> Measurements:
     """The rows of `entries`, in their order."""
-    columns = forecasts[["series", "first_month", "last_month"]]
-    asked = [Question(survey_error(name), *window) for name, *window in columns.to_numpy().tolist()]
+    columns = ["series", "variable", "maturity", "first_month", "last_month"]
+    asked = [_question(*row) for row in forecasts[columns].to_numpy().tolist()]
     rows = {question: row for row, question in enumerate(sorted(set(asked)))}
     return Measurements(
         list(rows),
@@ -81,6 +88,18 @@ def survey_block(forecasts: pd.DataFrame) -> Measurements:
         np.array([rows[question] for question in asked], np.int64),
         (forecasts["value"] - forecasts["known"]).to_numpy(),
     )
+
+
+def _question(series: str, variable: str, years: float, first: float, last: float) -> Question:
+    if variable == POLICY_RATE:
+        return Question(survey_error(series), first, last, spread=POLICY_RATE)
+    kind = "yield" if variable == "short_rate" else variable
+    return Question(survey_error(series), first, last, 12 * years, kind)
+
+
+def spreads_of(surveys: Surveys | None) -> tuple[str, ...]:
+    """The names of the spreads that these surveys need."""
+    return (POLICY_RATE,) if surveys and len(surveys.select(variable="policy_rate")) else ()
 
 
 def survey_error(series: str) -> str:
@@ -93,7 +112,7 @@ def entries(curve: Curve, surveys: Surveys) -> pd.DataFrame:
 
     `position` is that date's, and `first_month` and `last_month` are the window as seen from it.
     The model holds today's rate over any part of a window that has already passed; `known` is what
-    the rates realised over that part add, judged by the curve's shortest yield.
+    the rates realised over that part add, judged by the curve's nearest maturity.
     """
     rows = surveys.rows
     released, dates = rows["date"].to_numpy(), curve.dates.to_numpy()
@@ -102,10 +121,11 @@ def entries(curve: Curve, surveys: Surveys) -> pd.DataFrame:
     first, last = ((12 * (rows[edge].to_numpy() - lag)).round(6) for edge in ("start", "end"))
     timely = (lag >= 0) & (lag <= curve.step + LATEST_ENTRY) & (last >= 0)
 
-    known, shortest = np.zeros(len(rows)), curve.values[:, 0]
+    known, steps, yields = np.zeros(len(rows)), curve.steps, curve.values
+    nearest = np.abs(curve.maturities - rows[["maturity"]].to_numpy()).argmin(axis=1)
     for i in np.flatnonzero(timely & (first < 0)):
-        since = np.searchsorted(curve.steps, curve.steps[position[i]] + first[i] / 12 / curve.step)
-        realised = shortest[since : position[i] + 1]
+        since = np.searchsorted(steps, steps[position[i]] + first[i] / 12 / curve.step)
+        realised = yields[since : position[i] + 1, nearest[i]]
         if len(realised := realised[~np.isnan(realised)]):
             known[i] = -first[i] / (last[i] - first[i]) * (realised.mean() - realised[-1])
     added = {"position": position, "first_month": first, "last_month": last, "known": known}

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterable
 from numbers import Integral
+from typing import Literal
 
 from riskpremia.errors import OptionError
+
+Uncertainty = Literal["full", "sampling"]
+"""Whether bands also count errors that the sample cannot show; see `drift`."""
 
 
 def check_factors(factors: object, fewest: int, most: int) -> None:

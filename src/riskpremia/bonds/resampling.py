@@ -9,7 +9,7 @@ import pandas as pd
 from riskpremia.bonds.decomposition import Decomposition
 from riskpremia.bonds.maturity import Maturity
 from riskpremia.bonds.pricer import Convexity, Pricer
-from riskpremia.estimation.bands import LEVEL, tail, with_band
+from riskpremia.estimation.bands import LEVEL, normal_band, tail, with_band
 from riskpremia.estimation.bootstrap import Bootstrap
 
 DATES_AT_ONCE = 1000
@@ -49,7 +49,8 @@ class BondBootstrap(Bootstrap):
             dates = slice(first, first + DATES_AT_ONCE)
             misses = np.abs([rates.at(x[dates])[:, 0] for rates, x in drawn] - center[dates])
             reach[dates] = np.quantile(misses, 1 - 2 * tail(level), axis=0, method="weibull")
-        reach *= self.fit.widening
+        unseen = sum(error[:, 0] ** 2 for error in self.fit.anchor_errors(measure))
+        reach = np.hypot(self.fit.widening * reach, normal_band(0, np.sqrt(unseen), level)[1])
         own = pd.Series(center, self.fit.curve.dates, name=part)
         return with_band(own, (center - reach, center + reach))
 

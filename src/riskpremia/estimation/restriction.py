@@ -6,8 +6,10 @@ those directions, and the search and the covariance need to know nothing more.
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtrc
 
 from riskpremia.arrays import Array
 from riskpremia.errors import OptionError
@@ -16,6 +18,25 @@ from riskpremia.estimation.transforms import jacobian
 
 TOLERANCE = 1e-12
 MOST_STEPS = 60
+
+
+@dataclass(frozen=True)
+class LikelihoodRatio:
+    """The test of held parameters: twice what freeing them adds to the objective, against χ²."""
+
+    statistic: float
+    restrictions: int
+
+    @property
+    def p_value(self) -> float:
+        return float(chdtrc(self.restrictions, self.statistic))
+
+    def __str__(self) -> str:
+        return (
+            f"Against the free model, the likelihood ratio for {self.restrictions} held "
+            f"parameter{'s' * (self.restrictions > 1)} is {self.statistic:.2f} "
+            f"(p = {self.p_value:.3f})."
+        )
 
 
 class Restriction:

@@ -1,12 +1,14 @@
 """How every likelihood model is estimated: search, check the optimum, measure its error."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
+from riskpremia.errors import EstimationError
 from riskpremia.estimation.covariance import FLATTEST, robust_covariance
 from riskpremia.estimation.objective import Objective
 from riskpremia.estimation.optimizer import (
@@ -17,7 +19,7 @@ from riskpremia.estimation.optimizer import (
     multistart,
     optimize,
 )
-from riskpremia.estimation.restriction import Restriction
+from riskpremia.estimation.restriction import LikelihoodRatio, Restriction
 from riskpremia.estimation.space import ParameterSpace
 from riskpremia.estimation.transforms import jacobian
 
@@ -26,12 +28,16 @@ MOST_ESCAPES = 3  # from saddle points
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """The maximum of an objective. `covariance` is that of `params`, where it was asked for."""
+    """The maximum of an objective.
+
+    The `covariance` of `params` and the test of any held ones are there if `lags` was given.
+    """
 
     theta: Array
     params: pd.Series
     covariance: pd.DataFrame | None
     convergence: Convergence
+    likelihood_ratio: LikelihoodRatio | None
 
 
 def estimate(
@@ -59,6 +65,7 @@ def estimate(
     lags
         Steps over which errors may be correlated. None skips the covariance.
     """
+    free = objective
     settle: Callable[[Array], Array] = np.asarray
     if hold:
         near = starts(0, np.random.default_rng(seed)) if warm is None and starts else warm
@@ -83,7 +90,13 @@ def estimate(
     params = space.labelled(decode(search.best.theta))
     if hold:
         params[list(hold)] = list(hold.values())
-    return Estimate(settle(search.best.theta[None])[0], params, covariance, search.convergence)
+    theta, test = settle(search.best.theta[None])[0], None
+    if hold and lags is not None:
+        highest = optimize(free, theta).value
+        with suppress(EstimationError):
+            highest = max(highest, multistart(free, starts, seed=seed, fewest=fewest).best.value)
+        test = LikelihoodRatio(max(0.0, 2 * (highest - search.best.value)), len(hold))
+    return Estimate(theta, params, covariance, search.convergence, test)
 
 
 def _off_saddles(objective: Objective, search: Search) -> tuple[Search, Array]:

@@ -114,7 +114,11 @@ def compare_with_affine(
         fit.estimates["nominal"][dates].rename("nonlinear"),
         fit.linear().estimates["nominal"][dates].rename("linear"),
     ]
-    model, fits, notes = AffineModel(len(years), exact=years), {}, {}
+    model, fits, notes = (
+        AffineModel(len(years), exact=years, prior="none", uncertainty="sampling"),
+        {},
+        {},
+    )
     for name, anchor in zip(MODELS, (None, surveys), strict=True):
         try:
             affine = model.fit(curve, anchor, estimate_end=fit.estimate_end, seed=seed)

@@ -13,6 +13,7 @@ from riskpremia.bonds.acm.options import ACMOptions
 from riskpremia.bonds.decomposition import Solution, small_sample_widening
 from riskpremia.bonds.dynamics import evaluate
 from riskpremia.bonds.fit import BondFit
+from riskpremia.bonds.options import Uncertainty
 from riskpremia.bonds.pricer import Convexity, Pricer
 from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.curve import Curve
@@ -52,7 +53,13 @@ class ACMFit(BondFit):
         return self.model.convexity
 
     @property
+    def uncertainty(self) -> Uncertainty:
+        return self.model.uncertainty
+
+    @property
     def widening(self) -> float:
+        if self.uncertainty == "full":
+            return 1.0
         return small_sample_widening(self.curve.dates[0], self.estimate_end, anchored=False)
 
     @property

@@ -41,6 +41,9 @@ class ACMModel(ACMOptions):
         Those to use; by default all up to 10 years. Others are interpolated.
     convexity
         Whether the term premium includes convexity. The New York Fed's does not.
+    uncertainty
+        "full" bands allow for biased anchors and a shifting long-run mean. "sampling" bands take
+        the model as right.
     """
 
     def fit(self, curve: Curve, *, estimate_end: When = None, seed: int = 0) -> ACMFit:

@@ -10,20 +10,37 @@ import pandas as pd
 from riskpremia.arrays import Array
 from riskpremia.bonds.affine.form import AffineForm, estimation_sample
 from riskpremia.bonds.affine.options import AffineOptions
-from riskpremia.bonds.affine.parameters import AffineSpace
 from riskpremia.bonds.decomposition import Solution, small_sample_widening
+from riskpremia.bonds.drift import DriftErrors
+from riskpremia.bonds.dynamics import evaluate
 from riskpremia.bonds.fit import error_table
 from riskpremia.bonds.likelihood import LikelihoodFit
+from riskpremia.bonds.measurements import survey_error
+from riskpremia.bonds.options import Uncertainty
 from riskpremia.bonds.pricer import Convexity
+from riskpremia.bonds.prior import (
+    LONG_RECORD,
+    LONG_RUN,
+    LongRun,
+    PremiumPrior,
+    beliefs,
+    long_range_record,
+    volatility,
+)
 from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.curve import Curve
 from riskpremia.data.source import SIMULATED
 from riskpremia.data.splicing import extend_curve, extend_surveys
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError
+from riskpremia.estimation.optimizer import Convergence
+from riskpremia.estimation.restriction import LikelihoodRatio
 from riskpremia.estimation.workflow import estimate
 from riskpremia.results import Summary
 from riskpremia.statespace.simulation import simulate
+
+PRIOR_ERROR = 0.5  # of a year's change in the yield
+LEAST_BIAS = 0.25  # likewise
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,8 +53,12 @@ class AffineFit(LikelihoodFit):
     ----------
     surveys
         The forecasts that anchor it, if any.
-    held
-        The parameters that were not estimated.
+    held, likelihood_ratio
+        The parameters that were not estimated, and their test against the free model.
+    prior, long_run
+        The beliefs that entered the estimate, if any. The `loglikelihood` leaves them out.
+    plain_params
+        The estimate without the prior, if there is a prior and the likelihood has a maximum.
     """
 
     kind: ClassVar[str] = "affine"
@@ -45,15 +66,58 @@ class AffineFit(LikelihoodFit):
     model: AffineOptions
     surveys: Surveys | None
     held: tuple[str, ...] = ()
+    prior: PremiumPrior | None = None
+    long_run: LongRun | None = None
+    plain_params: pd.Series | None = None
+    likelihood_ratio: LikelihoodRatio | None = None
 
     @property
     def convexity(self) -> Convexity:
         return self.model.convexity
 
     @property
+    def uncertainty(self) -> Uncertainty:
+        return self.model.uncertainty
+
+    @property
     def widening(self) -> float:
+        if self.uncertainty == "full":
+            return 1.0
         anchored = self.surveys is not None
         return small_sample_widening(self.curve.dates[0], self.estimate_end, anchored)
+
+    @property
+    def anchor_sd(self) -> float:
+        """A survey's bias is of the order of its noise, and a prior's of the yield's volatility.
+
+        A record of long-range forecasts counts in full once it is long enough to need no prior.
+        """
+        form = self._estimation_form
+        sd = PRIOR_ERROR * volatility(form.curve) if self.prior else super().anchor_sd
+        series, years = (None, 0.0) if self.surveys is None else long_range_record(form.forecasts)
+        if series is None:
+            return sd
+        trust = min(1, years / LONG_RECORD) ** 2
+        noise = max(self.params[survey_error(series)], LEAST_BIAS * volatility(form.curve))
+        return (trust / noise**2 + (1 - trust) / sd**2) ** -0.5
+
+    @cached_property
+    def drift_errors(self) -> DriftErrors | None:
+        if (errors := super().drift_errors) is None or self.long_run is None:
+            return errors
+        state = self.solution().factors[self.position(self.estimate_end)]
+        effects = evaluate(errors.effects(self.dynamics, *LONG_RUN), state)
+        return errors.given(effects, self.long_run.sd)
+
+    @cached_property
+    def without_prior(self) -> Self | None:
+        """This fit at `plain_params`, which it takes as known; None if there are none."""
+        if self.plain_params is None:
+            return None
+        form = replace(self._estimation_form, beliefs=())
+        value = form.objective.loglikelihood(form.space.encode(self.plain_params.to_numpy()))
+        plain = {"params": self.plain_params, "loglikelihood": value, "convergence": Convergence()}
+        return replace(self, **plain, covariance=None, prior=None, plain_params=None)
 
     @property
     def factor_names(self) -> list[str]:
@@ -64,12 +128,12 @@ class AffineFit(LikelihoodFit):
 
     @property
     def survey_fit(self) -> pd.DataFrame:
-        """Each forecast used: date, series, start, end, value, and the model's `fitted` answer."""
+        """Each forecast used, as in `Surveys.rows`, with the model's `fitted` answer."""
         if self.surveys is None:
             raise DataError("This model reads no surveys. Estimate it with some.")
         form = self._form
         fitted = form.answers("surveys", self._theta, form.states(self._theta)[0])[0]
-        table = form.forecasts[["date", "series", "start", "end", "value"]]
+        table = form.forecasts[["date", "series", "start", "end", "value", "variable", "maturity"]]
         return table.assign(fitted=fitted + form.forecasts["known"]).reset_index(drop=True)
 
     @property
@@ -134,6 +198,7 @@ class AffineFit(LikelihoodFit):
             f"Log-likelihood {self.loglikelihood:.2f} on {data} from "
             f"{self.curve.dates[0]:%Y-%m-%d} to {self.estimate_end:%Y-%m-%d}; {self.convergence}.",
             f"The term premium {self.convexity}s convexity.",
+            *(str(note) for note in (self.prior, self.long_run, self.likelihood_ratio) if note),
         ]
         return Summary(f"{title} affine model, {self.model.factors} factors", tables, notes)
 
@@ -144,15 +209,20 @@ class AffineFit(LikelihoodFit):
             **super().to_dict(),
             "surveys": surveys,
             "held": self.held,
+            "prior": self.prior,
+            "long_run": self.long_run,
+            "plain_params": self.plain_params,
+            "likelihood_ratio": self.likelihood_ratio,
         }
 
     @cached_property
     def _form(self) -> AffineForm:
-        return AffineForm(AffineSpace.of(self.params), self.curve, self.surveys, self.model.exact)
+        return self.model._form(self.model._space_type.of(self.params), self.curve, self.surveys)
 
     @cached_property
     def _estimation_form(self) -> AffineForm:
-        return replace(self._form, curve=estimation_sample(self.curve, self.estimate_end))
+        sample = estimation_sample(self.curve, self.estimate_end)
+        return replace(self._form, curve=sample, beliefs=beliefs(self.prior, self.long_run))
 
     @cached_property
     def _theta(self) -> Array:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,8 +12,16 @@ from riskpremia.arrays import Array, Indices
 from riskpremia.bonds.affine.equations import fill_systems
 from riskpremia.bonds.affine.parameters import AffineSpace
 from riskpremia.bonds.decomposition import Solution
-from riskpremia.bonds.measurements import Measurements, entries, stack, survey_block, yield_block
+from riskpremia.bonds.measurements import (
+    Measurements,
+    entries,
+    short_rate_over,
+    stack,
+    survey_block,
+    yield_block,
+)
 from riskpremia.bonds.pricer import Pricer
+from riskpremia.bonds.prior import Belief
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.data.surveys import Surveys
@@ -26,7 +35,7 @@ class AffineForm:
     """Parameters, measurements, and the map from the one to a system that explains the other.
 
     A related model overrides `blocks` to observe more, `systems` and `filter` for another
-    measurement equation, and `pricer`.
+    measurement equation, and `pricer`. `beliefs` belong only in a form that is estimated.
     """
 
     filter: ClassVar[KalmanFilter] = KALMAN
@@ -35,6 +44,7 @@ class AffineForm:
     curve: Curve
     surveys: Surveys | None
     exact: tuple[float, ...] = ()
+    beliefs: tuple[Belief, ...] = ()
 
     @cached_property
     def forecasts(self) -> pd.DataFrame:
@@ -46,9 +56,9 @@ class AffineForm:
     @cached_property
     def blocks(self) -> dict[str, Measurements]:
         blocks = {"yields": yield_block(self.curve, self.exact)}
-        return (
-            blocks if self.surveys is None else blocks | {"surveys": survey_block(self.forecasts)}
-        )
+        if self.surveys is not None:
+            blocks["surveys"] = survey_block(self.forecasts)
+        return blocks | {type(belief).__name__: belief.block(self.curve) for belief in self.beliefs}
 
     @cached_property
     def measurements(self) -> Measurements:
@@ -73,7 +83,13 @@ class AffineForm:
             windows,
             batch,
         )
-        batch.variances[:] = self.variances(parts["errors"])
+        for row, expected in self._premia:
+            batch.loadings[:, row] -= batch.loadings[:, expected]
+            batch.intercepts[:, row] -= batch.intercepts[:, expected]
+        asked = slice(len(self.measurements.questions))
+        batch.variances[:, asked] = self.variances(parts["errors"])
+        if self.space.spreads:
+            batch.intercepts[:, asked] += self.spreads(parts["spreads"])
         return batch
 
     def variances(self, errors: Array) -> Array:
@@ -81,6 +97,11 @@ class AffineForm:
         estimated, known = self._errors
         sds = self.space.blocks["errors"].decode(errors.ravel()).reshape(errors.shape)
         return sds**2 @ estimated + known
+
+    def spreads(self, spreads: Array) -> Array:
+        """The (batch, rows) constants that are added to the measurements."""
+        questions = self.measurements.questions
+        return spreads @ [[q.spread == name for q in questions] for name in self.space.spreads]
 
     def pricer(self, theta: Array) -> Pricer:
         return Pricer(self.space.dynamics(theta))
@@ -111,9 +132,19 @@ class AffineForm:
         return signal, np.sqrt(system.variances[rows])
 
     @cached_property
+    def _premia(self) -> list[tuple[int, int]]:
+        """Each row that is a premium, and an unobserved one for the expectation taken from it."""
+        questions = self.measurements.questions
+        rows = [row for row, question in enumerate(questions) if question.variable == "premium"]
+        return list(zip(rows, count(len(questions)), strict=False))
+
+    @cached_property
     def _rates(self) -> tuple[Array, Indices, Array]:
         """The maturities to price, each row's place among them, and each row's window."""
         questions = self.measurements.questions
+        questions = questions + [
+            short_rate_over(questions[row].maturity) for row, _ in self._premia
+        ]
         months, of = np.unique([question.maturity for question in questions], return_inverse=True)
         windows = np.array([(question.first, question.last) for question in questions], float)
         return np.append(self.space.tenors, months), of + len(self.space.tenors), windows

@@ -1,25 +1,29 @@
 """The affine model, and its estimation."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 
 from riskpremia.bonds.affine.fit import AffineFit
 from riskpremia.bonds.affine.form import AffineForm, estimation_sample
 from riskpremia.bonds.affine.options import AffineOptions
-from riskpremia.bonds.affine.parameters import AffineSpace
 from riskpremia.bonds.affine.starts import starting_values, unaliased
-from riskpremia.bonds.identification import check_estimate, check_sample, check_smooth
+from riskpremia.bonds.identification import check_curve, check_estimate, check_sample, check_smooth
+from riskpremia.bonds.measurements import spreads_of, survey_error
+from riskpremia.bonds.prior import LongRun, PremiumPrior, beliefs
 from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.data.surveys import Surveys
-from riskpremia.errors import DataError, OptionError
+from riskpremia.errors import DataError, EstimationError, OptionError
 from riskpremia.estimation.optimizer import Convergence
-from riskpremia.estimation.workflow import estimate
+from riskpremia.estimation.restriction import LikelihoodRatio
+from riskpremia.estimation.space import vector
+from riskpremia.estimation.workflow import Estimate, estimate
 
 ERROR_MEMORY = 1.0  # years over which errors may be correlated, for standard errors
 
@@ -40,7 +44,15 @@ class AffineModel(AffineOptions):
         12.
     convexity
         Whether the term premium includes convexity, as the Federal Reserve Board's does.
+    prior
+        "modest" for the prior that the premium is about a fifth of the yield, and "none" for plain
+        maximum likelihood. "auto" has the prior unless ten years of long-range surveys replace it.
+    uncertainty
+        "full" bands allow for biased anchors and a shifting long-run mean. "sampling" bands take
+        the model as right.
     """
+
+    _fit_type: ClassVar[type[AffineFit]] = AffineFit
 
     def fit(
         self,
@@ -50,7 +62,9 @@ class AffineModel(AffineOptions):
         estimate_end: When = None,
         seed: int = 0,
         start: pd.Series | None = None,
+        long_run: tuple[float, float] | None = None,
         hold: Mapping[str, float] | None = None,
+        covariance: bool = True,
     ) -> AffineFit:
         """Estimate the parameters, then filter every date. No starting values are needed.
 
@@ -59,15 +73,22 @@ class AffineModel(AffineOptions):
         curve
             Zero-coupon yields. Daily ones are estimated on their Wednesdays.
         surveys
-            Forecasts of interest rates.
+            Forecasts of the bill rate, of any yield, or of the policy rate, whose spread over the
+            bill rate is the parameter "spread[policy_rate]".
         estimate_end
             The last date to estimate on.
         seed
             Scatters the starting values. The estimate should not depend on it.
         start
             The `params` of a fit on much the same data. They replace the search if they converge.
+        long_run
+            Your judgement of the short rate 5 to 10 years after the last date estimated on, and its
+            standard deviation, both in percent.
         hold
-            Parameters to keep at these values, by their labels in `params`.
+            Parameters to keep at these values, by their labels in `params`. The fit's
+            `likelihood_ratio` then tests them.
+        covariance
+            False is quicker, and gives bands that take the parameters as known.
 
         Raises
         ------
@@ -78,33 +99,39 @@ class AffineModel(AffineOptions):
         sample = estimation_sample(curve, estimate_end)
         check_sample(sample, self.factors)
         surveys = self._surveys_to_read(sample, surveys)
-        space = self._space(sample, surveys)
-        form = AffineForm(space, sample, surveys, self.exact)
-        warm = start is not None and AffineSpace.of(start) == space
-        found = estimate(
-            space,
-            form.objective,
-            starting_values(form),
-            seed=seed,
-            warm=space.encode(space.checked(start).to_numpy()) if warm else None,
-            hold=hold,
-            rival=partial(unaliased, form),
-            lags=round(ERROR_MEMORY / sample.step),
-        )
-        fit = AffineFit(
+        judgement = None if long_run is None else LongRun.of(long_run)
+        prior = self._prior(sample, surveys, judged=judgement is not None)
+        space = self._space(sample, surveys, prior)
+        whole = self._form(space, curve, surveys)
+        form = replace(whole, curve=sample, beliefs=beliefs(prior, judgement))
+        warm = None
+        if start is not None and space.of(start) == space:
+            warm = space.encode(space.checked(start).to_numpy())
+        lags = round(ERROR_MEMORY / sample.step) if covariance else None
+        found = self._estimate(form, seed=seed, warm=warm, hold=hold, lags=lags)
+        plain = None
+        if prior and covariance:
+            with suppress(EstimationError):
+                unaided = replace(form, beliefs=beliefs(judgement))
+                plain = self._estimate(unaided, seed=seed, warm=found.theta, hold=hold).params
+        fit = self._fit_type(
             curve=sample,
             params=found.params,
             estimate_end=sample.dates[-1],
             covariance=found.covariance,
-            loglikelihood=form.objective.loglikelihood(found.theta),
+            loglikelihood=replace(form, beliefs=()).objective.loglikelihood(found.theta),
             convergence=found.convergence,
             model=self,
             surveys=surveys,
             held=tuple(hold or ()),
+            prior=prior,
+            long_run=judgement,
+            plain_params=plain,
+            likelihood_ratio=found.likelihood_ratio,
         )
         check_smooth(fit)
         more = "a longer sample" if surveys else "a longer sample, or add `surveys`"
-        check_estimate(fit, sample, f"Use {more}, or lower `factors`.")
+        check_estimate(fit, sample, f"Use {more}, or lower `factors`.", bands=covariance)
         return replace(fit, curve=curve)
 
     def fix(self, params: pd.Series, curve: Curve, surveys: Surveys | None = None) -> AffineFit:
@@ -117,25 +144,29 @@ class AffineModel(AffineOptions):
         curve, surveys
             As for `fit`.
         """
-        space = AffineSpace.of(params := pd.Series(params))
+        space = self._space_type.of(params := pd.Series(params))
         if len(space.tenors) != self.factors:
             raise OptionError(
                 f"These parameters are for {len(space.tenors)} factors, not {self.factors}. "
                 f"Use AffineModel(factors={len(space.tenors)})."
             )
+        check_curve(curve)
         if surveys is not None:
-            if not len(surveys := surveys.select(variable="short_rate")):
+            if not len(surveys := self._of_rates(curve, surveys)):
                 raise DataError("These surveys forecast no interest rate. Leave them out.")
-            if unknown := sorted(set(surveys.series) - set(space.series)):
+            needed = [*map(survey_error, surveys.series), *vector("spread", spreads_of(surveys))]
+            if unknown := [label for label in needed if label not in space.labels]:
                 raise OptionError(
-                    f"The parameters have no survey_error_sd for {', '.join(unknown)}. Add it, or "
+                    f"The parameters have no {', '.join(unknown)}. Add it, or "
                     "leave the series out with surveys.select."
                 )
         curve, params = self._curve_to_read(curve, None), space.checked(params)
         sample = estimation_sample(curve, None)
-        objective = AffineForm(space, sample, surveys, self.exact).objective
+        objective = replace(self._form(space, curve, surveys), curve=sample).objective
         value = objective.loglikelihood(space.encode(params.to_numpy()))
-        return AffineFit(curve, params, sample.dates[-1], None, value, Convergence(), self, surveys)
+        return self._fit_type(
+            curve, params, sample.dates[-1], None, value, Convergence(), self, surveys
+        )
 
     def simulate(
         self, params: pd.Series, curve: Curve, surveys: Surveys | None = None, *, seed: int = 0
@@ -156,10 +187,19 @@ class AffineModel(AffineOptions):
     @classmethod
     def load(cls, saved: dict[str, Any]) -> AffineFit:
         """The inverse of a fit's `to_dict`."""
-        params = pd.Series(saved["params"])
-        return AffineFit(
-            **AffineFit.fields_from(saved, AffineSpace.of(params).checked(params)),
+        space = cls._space_type.of(params := pd.Series(saved["params"]))
+        return cls._fit_type(
+            **AffineFit.fields_from(saved, space.checked(params)),
             model=cls(**saved["model"]),
             surveys=None if saved["surveys"] is None else Surveys.from_dict(saved["surveys"]),
             held=tuple(saved["held"]),
+            prior=saved["prior"] and PremiumPrior(**saved["prior"]),
+            likelihood_ratio=saved["likelihood_ratio"]
+            and LikelihoodRatio(**saved["likelihood_ratio"]),
+            long_run=saved["long_run"] and LongRun(**saved["long_run"]),
+            plain_params=saved["plain_params"] and space.checked(saved["plain_params"]),
         )
+
+    def _estimate(self, form: AffineForm, **options: Any) -> Estimate:
+        starts, rival = starting_values(form), partial(unaliased, form)
+        return estimate(form.space, form.objective, starts, rival=rival, **options)

@@ -1,14 +1,18 @@
 """The affine model's options, and what they choose from the data."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
+from riskpremia.bonds.affine.form import AffineForm
 from riskpremia.bonds.affine.parameters import AffineSpace
 from riskpremia.bonds.identification import check_curve
-from riskpremia.bonds.measurements import entries
-from riskpremia.bonds.options import check_factors, in_order
+from riskpremia.bonds.measurements import entries, spreads_of
+from riskpremia.bonds.options import Uncertainty, check_factors, in_order
 from riskpremia.bonds.pricer import Convexity, check_convexity
+from riskpremia.bonds.prior import LONG_RECORD, PremiumPrior, PriorChoice, long_range_record
+from riskpremia.data.choices import check_choice
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.data.surveys import Surveys
@@ -24,14 +28,20 @@ FEWEST_FORECASTS = 5
 class AffineOptions:
     """The fields of `AffineModel`, which documents them."""
 
+    _space_type: ClassVar[type[AffineSpace]] = AffineSpace
+
     factors: int = 3
     exact: tuple[float, ...] = ()
     maturities: tuple[float, ...] | None = None
     convexity: Convexity = "include"
+    prior: PriorChoice = "auto"
+    uncertainty: Uncertainty = "full"
 
     def __post_init__(self) -> None:
         check_factors(self.factors, 1, MOST_FACTORS)
         check_convexity(self.convexity)
+        check_choice("The prior", self.prior, PriorChoice)
+        check_choice("The uncertainty", self.uncertainty, Uncertainty)
         for name in ("exact", "maturities"):
             object.__setattr__(self, name, in_order(getattr(self, name)))
         if len(self.exact) > self.factors:
@@ -61,17 +71,34 @@ class AffineOptions:
         """The series with enough forecasts in the sample for their error to be estimated."""
         if surveys is None:
             return None
-        surveys = surveys.select(variable="short_rate")
+        surveys = self._of_rates(sample, surveys)
         counts = entries(sample, surveys)["series"].value_counts()
         if not (counts >= FEWEST_FORECASTS).any():
             raise DataError(
-                f"No survey series has {FEWEST_FORECASTS} forecasts of the short rate from "
+                f"No survey series has {FEWEST_FORECASTS} forecasts of interest rates from "
                 f"{sample.dates[0]:%Y-%m-%d} to {sample.dates[-1]:%Y-%m-%d}, the dates to estimate "
                 "on. Check the surveys' dates and variable, or fit without them."
             )
         return surveys.select(counts.index[counts >= FEWEST_FORECASTS])
 
-    def _space(self, sample: Curve, surveys: Surveys | None) -> AffineSpace:
+    def _of_rates(self, curve: Curve, surveys: Surveys) -> Surveys:
+        """The forecasts of the policy rate, and of yields no longer than the curve's."""
+        rows = surveys.rows
+        priced = (rows["variable"] != "inflation") & (
+            rows["maturity"] < curve.maturities[-1] + 0.01
+        )
+        return Surveys.from_rows(rows[priced], source=surveys.source)
+
+    def _prior(self, sample: Curve, surveys: Surveys | None, judged: bool) -> PremiumPrior | None:
+        """If the long run is `judged`, that sets the premium's level; the prior, its changes."""
+        years = 0.0 if surveys is None else long_range_record(entries(sample, surveys))[1]
+        if self.prior == "none" or (self.prior == "auto" and years >= LONG_RECORD):
+            return None
+        return PremiumPrior.modest(sample, "prior" if judged else "")
+
+    def _space(
+        self, sample: Curve, surveys: Surveys | None, prior: PremiumPrior | None
+    ) -> AffineSpace:
         """The tenors are whole months near maturities read, from the shortest to the longest."""
         months = np.unique((12 * sample.maturities).round().clip(1))
         if len(months) < self.factors:
@@ -80,4 +107,9 @@ class AffineOptions:
         for month in np.linspace(months[-1] ** 0.25, months[0] ** 0.25, self.factors) ** 4:
             free = np.setdiff1d(months, chosen)
             chosen.append(int(free[np.abs(np.log(free / month)).argmin()]))
-        return AffineSpace(tuple(sorted(chosen)), () if surveys is None else surveys.series)
+        spreads = (*spreads_of(surveys), *([prior.spread] if prior and prior.spread else []))
+        series = () if surveys is None else surveys.series
+        return self._space_type(tuple(sorted(chosen)), series, spreads)
+
+    def _form(self, space: AffineSpace, curve: Curve, surveys: Surveys | None) -> AffineForm:
+        return AffineForm(space, curve, surveys, self.exact)

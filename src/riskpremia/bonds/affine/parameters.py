@@ -28,16 +28,18 @@ from riskpremia.statespace.algebra import inverse
 
 @dataclass(frozen=True)
 class AffineSpace(ParameterSpace):
-    """The parameters for factors at these `tenors`, in whole months, and these survey `series`."""
+    """For factors at these `tenors`, in whole months, and these survey `series` and `spreads`."""
 
     tenors: tuple[int, ...]
     series: tuple[str, ...] = ()
+    spreads: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, params: pd.Series) -> Self:
         """The space that a user's or a saved model's parameters belong to."""
         tenors = sorted(map(whole_months, entries_of("mean", params.index)))
-        return cls(tuple(tenors), tuple(sorted(entries_of("survey_error_sd", params.index))))
+        named = (sorted(entries_of(name, params.index)) for name in ("survey_error_sd", "spread"))
+        return cls(tuple(tenors), *map(tuple, named))  # type: ignore[arg-type]
 
     @property
     def factors(self) -> list[str]:
@@ -64,6 +66,7 @@ class AffineSpace(ParameterSpace):
                 given=("volatility",),
             ),
             "errors": error_block([YIELD_ERROR, *map(survey_error, self.series)]),
+            "spreads": Block(vector("spread", self.spreads)),
         }
 
     def placement(self, theta: Array) -> tuple[Array, Array]:

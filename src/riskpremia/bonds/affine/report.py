@@ -1,6 +1,9 @@
 """What the affine model says of itself in the term premium report."""
 
+from dataclasses import asdict
+
 from riskpremia.bonds.affine.fit import AffineFit
+from riskpremia.bonds.prior import beliefs
 from riskpremia.report.page import long_date
 from riskpremia.results import Description
 
@@ -18,7 +21,7 @@ def describe(fit: AffineFit) -> Description:
     if anchored := fit.surveys is not None:
         method += (
             "Following Kim and Orphanides (2012) and Kim and Wright (2005), survey forecasts "
-            "of the 3-month yield are noisy readings of the model's expectations. Each enters "
+            "of interest rates are noisy readings of the model's expectations. Each enters "
             "on the day of its release, and each series has its own estimated error. "
         )
         facts["survey_errors"] = fit.survey_errors
@@ -27,7 +30,15 @@ def describe(fit: AffineFit) -> Description:
         f"The parameters are for the {dates} up to {long_date(fit.estimate_end)}, where the "
         f"log-likelihood is {fit.loglikelihood:,.2f} ({fit.convergence})."
     )
-    cautions = []
+    method = " ".join([method, *map(str, beliefs(fit.prior, fit.long_run))])
+    facts |= {"prior": fit.prior, "long_run": fit.long_run}
+    if plain := fit.without_prior:
+        facts["term_premium_without_prior"] = plain.decompose()["term_premium"].iloc[-1]
+    cautions = [_prior_effect(fit)] if fit.prior else []
+    if test := fit.likelihood_ratio:
+        held = fit.params[list(fit.held)]
+        facts["likelihood_ratio"] = {"held": held, **asdict(test), "p_value": test.p_value}
+        cautions.append(f"Held: {', '.join(f'{k} = {v:g}' for k, v in held.items())}. {test}")
     if len(fit.convergence.finished) > 1 >= fit.convergence.agreed:
         cautions.append(
             f"Only {fit.convergence}, so a better one may exist. Try another `seed`, or fewer "
@@ -35,3 +46,15 @@ def describe(fit: AffineFit) -> Description:
         )
     name, title = ("survey", "Survey-anchored") if anchored else ("yields", "Yields-only")
     return Description(name, f"{title} model", method, cautions, facts)
+
+
+def _prior_effect(fit: AffineFit) -> str:
+    if (plain := fit.without_prior) is None:
+        return f"{fit.prior} Without it, the likelihood has no maximum."
+    own, unaided = (each.decompose()["term_premium"] for each in (fit, plain))
+    return (
+        f"{fit.prior} Plain maximum likelihood (`prior='none'`) gives {unaided.iloc[-1]:z.2f} in "
+        f"place of {own.iloc[-1]:z.2f}, and differs by {((own - unaided) ** 2).mean() ** 0.5:.2f} "
+        f"points over all dates (RMS). The prior costs "
+        f"{plain.loglikelihood - fit.loglikelihood:.1f} points of log-likelihood."
+    )

@@ -185,6 +185,7 @@ def _current_forecasts(fit: Any) -> pd.Series | None:
     age = (fit.curve.dates[-1] - rows["date"]).dt.days / 365.25
     ahead = (rows["start"] + rows["end"]) / 2 - age
     shown = (rows["end"] - rows["start"] < 1.5) & (ahead >= 0) & (age < 1)
+    shown &= rows["maturity"] == BILL
     return (
         pd.Series(rows["value"][shown].to_numpy(), ahead[shown], name="Latest survey")
         if shown.any()

@@ -6,10 +6,12 @@ from typing import Any
 import pandas as pd
 
 from riskpremia.bonds.fit import BondFit
+from riskpremia.bonds.maturity import rate_name
 from riskpremia.bonds.report import charts
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.maturities import maturity_label
+from riskpremia.report.drawing import Chart, lines
 from riskpremia.report.page import Block, Section
 from riskpremia.report.tables import Table
 from riskpremia.studies.staleness import lagging_yields
@@ -24,19 +26,9 @@ def title(fit: BondFit) -> str:
     return f"{fit.description.title}, {factors} factor{'s' * (factors > 1)}"
 
 
-def cautions(
-    fit: BondFit, now: pd.Series, near_floor: float | None, bootstrap: BondBootstrap | None
-) -> list[str]:
-    """What a reader must know before quoting the premium `now`."""
+def cautions(fit: BondFit, near_floor: float | None, bootstrap: BondBootstrap | None) -> list[str]:
+    """What a reader must know before quoting the premium."""
     notes = lagging_yields(fit)
-    if fit.description.name == "yields":
-        reach = 50 * (now["term_premium_upper"] - now["term_premium_lower"])
-        notes.append(
-            "No surveys anchor this estimate, and yields alone say little about where rates are "
-            f"expected to settle: the premium is known to within {reach:.0f} basis points either "
-            "way, and its level depends on the years in the sample. On US data since 1990, "
-            "--surveys makes the band more than five times narrower."
-        )
     if near_floor is not None:
         notes.append(
             f"The short rate is near or below {near_floor:g}%. The model knows no floor, so if one "
@@ -56,13 +48,30 @@ def latest_surveys(fit: BondFit) -> list[Table]:
         return []
     rows = fit.survey_fit.groupby("series").tail(1).set_index("series").sort_values("end")
     table = {
+        "Rate": rows["maturity"].map(lambda years: rate_name(years) if years else "Policy"),
         "Horizon": rows["start"].combine(rows["end"], charts.horizon_name),
         "Released": rows["date"],
         "Survey": rows["value"],
         "Model": rows["fitted"],
     }
-    note = "The 3-month yield, percent a year. The model's answer is that of the day of release."
+    note = "Percent a year. The model's answer is that of the day of release."
     return [Table("Latest surveys", pd.DataFrame(table).rename_axis("Series"), 2, note)]
+
+
+def prior_effect(fit: BondFit) -> list[Chart]:
+    """A chart of the premium with the prior and without, if there is one."""
+    if (plain := fit.without_prior) is None:
+        return []
+    fits = {"With the prior": fit, "Plain maximum likelihood": plain}
+    chart = lines(
+        pd.DataFrame({name: each.decompose()["term_premium"] for name, each in fits.items()}),
+        title="How far the prior moves the answer",
+        subtitle=f"The {rate_name(fit.headline_maturity)} term premium.",
+        y_title="Percent a year",
+        dashed=["Plain maximum likelihood"],
+        levels=[0],
+    )
+    return [chart]
 
 
 def fit_section(fit: BondFit, bootstrap: BondBootstrap | None, truth: BondSample | None) -> Section:
@@ -107,12 +116,20 @@ def method(fit: BondFit, bootstrap: BondBootstrap | None) -> list[Block]:
         bands = "Bands count uncertain parameters, by the delta method, and uncertain factors."
     if fit.covariance is not None and fit.widening > 1.005:
         bands += f" They are widened {fit.widening:.2f} times for the sample's finite length."
+    if fit.drift_errors is None:
+        bands += " They hold if the model is right; another model may lie outside them."
+    else:
+        bands += (
+            " They also allow for what a sample cannot show: biased surveys, a prior that is only "
+            "roughly right, and a long-run level that shifts. These errors move the "
+            f"{rate_name(fit.headline_maturity)} premium by {fit.anchor_sd:.2f} points (RMS)."
+        )
     return [
         fit.description.method,
         "The term premium is the fitted yield less the short rate expected on average over the "
         f"bond's life. {definition} Given the parameters, no date uses later data. "
         "Rates are percent a year, continuously compounded.",
-        f"{bands} The bands hold if the model is right; another model may lie outside them.",
+        bands,
     ]
 
 
@@ -129,6 +146,7 @@ def summary(fit: BondFit, bootstrap: BondBootstrap | None) -> dict[str, Any]:
         "model": fit.description.name,
         "factors": len(fit.factor_names),
         "maturities": fit.curve.maturities,
+        "uncertainty": fit.uncertainty,
         "loglikelihood": None,
         "parameters": fit.params,
         "standard_errors": (bootstrap or fit).standard_errors,

@@ -75,9 +75,12 @@ def report(
         f"the premium {fit.convexity}s convexity",
         answer=_answer(fit, now, moves),
         figures=_figures(fit, now, latest),
-        cautions=about.cautions(fit, now, floor if near_floor.iloc[-1] else None, bootstrap),
+        cautions=about.cautions(fit, floor if near_floor.iloc[-1] else None, bootstrap),
         sections=[
-            Section("History", [history, _history(splits[f"{years:g}y"], years)]),
+            Section(
+                "History",
+                [history, _history(splits[f"{years:g}y"], years), *about.prior_effect(fit)],
+            ),
             _latest(fit, splits, latest, moves),
             Section("Expectations and premium", parts),
             _outlook(fit, chances, floor),
