@@ -27,3 +27,24 @@ def test_cached_code_is_reused_until_a_callee_changes(tmp_path):
         ).split()
 
     assert [run(1), run(1), run(5)] == [[b"2", b"0"], [b"2", b"1"], [b"10", b"0"]]
+
+
+VARIED = """
+import numpy as np
+from riskpremia.compiled import kernel
+
+@kernel
+def varied(n):
+    x = np.zeros(n) + 0.5
+    return x @ x + 2 * (hash("a") == hash("a")) + np.exp(x[0] - 0.5) * n
+
+if __name__ != "varied":
+    import varied as module
+    print(module.varied(4), len(module.varied.stats.cache_hits))
+"""
+
+
+def test_cached_code_that_allocates_hashes_and_calls_blas_runs_in_a_fresh_process(tmp_path):
+    (tmp_path / "varied.py").write_text(VARIED)
+    runs = [subprocess.check_output([sys.executable, tmp_path / "varied.py"]) for _ in range(2)]
+    assert [run.split() for run in runs] == [[b"7.0", b"0"], [b"7.0", b"1"]]

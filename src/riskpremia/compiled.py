@@ -11,23 +11,44 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime import rtsys
 from threadpoolctl import ThreadpoolController
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Fused multiply-adds and reciprocals are allowed; NaN and infinity keep their meaning.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "arcp", "nsz"}}
+_NEWEST_KNOWN = (0, 68)  # of Numba; see `_QuickCache`
 
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile `function` on first call, and keep the machine code on disk for later runs."""
     # Numba names its cache files after the function, and watches only the function's own file.
     function.__qualname__ += f"_{_digest(function.__module__)}"
+    known = numba.version_info.short <= _NEWEST_KNOWN
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS | options)(function))
+        compiled = numba.njit(cache=not known, **_OPTIONS | options)(function)
+        if known:
+            compiled._cache = _QuickCache(function)
     except RuntimeError:  # Numba's error when neither the install nor the user's cache is writable
-        return cast(Function, numba.njit(**_OPTIONS | options)(function))
+        compiled = numba.njit(**_OPTIONS | options)(function)
+    return cast(Function, compiled)
+
+
+class _QuickCache(caching.FunctionCache):
+    """Loads machine code without first setting up the compiler, which is a tenth of a short run.
+
+    This reaches into Numba, so releases that are newer than those read keep their own way.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # All that the set-up gives to code that is compiled already: the symbols of these two.
+        import numba.cpython.hashing  # noqa: F401
+
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 class _FirstRun(event.Listener):

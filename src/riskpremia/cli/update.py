@@ -1,9 +1,9 @@
 """`riskpremia update`: a saved model on new data, with its parameters frozen."""
 
-import functools
+import gc
 import inspect
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -128,9 +128,20 @@ def command() -> Callable[..., None]:
         for name, option in offered.items()
     ]
     *shared, _ = inspect.signature(update).parameters.values()
-    shown: Any = functools.update_wrapper(functools.partial(update), update)
+    shown: Any = _without_collection()(update)
     shown.__signature__ = inspect.Signature([*shared, *added])
     return with_inputs(shown)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """An update is brief and makes little garbage; looking for it would take a tenth of the run."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _split(own: dict[str, Any], family: Family) -> tuple[dict[str, Any], dict[str, Any]]:
