@@ -31,7 +31,7 @@ def panel(length):
 def ours(length):
     """From a data frame, as the peers take it."""
     frame = panel(length)
-    fit = rp.ACMModel(5).fit(rp.Curve.from_arrays(frame.index, frame.columns, frame))
+    fit = rp.ACMModel(5).fit(rp.Curve(frame))
     return fit.decompose(10)["term_premium"]
 
 
