@@ -277,5 +277,6 @@ def _trimmed(cells: Sequence[str] | pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _frame(columns: Iterable[pa.ChunkedArray], rows: np.ndarray) -> pd.DataFrame:
-    arrays = (pd.array(column, dtype="str") for column in columns)
+    text = pd.api.types.pandas_dtype("str")
+    arrays = (pd.arrays.ArrowStringArray(column, dtype=text) for column in columns)
     return pd.DataFrame(dict(enumerate(arrays)), index=rows, copy=False)

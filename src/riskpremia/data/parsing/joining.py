@@ -110,7 +110,7 @@ def _all_quotes(tables: list[TextTable], options: CurveOptions) -> tuple[list[Qu
             )
         quotes += found
         left_out += others
-    labels = [text for t in tables for text in (*t.columns, *t.headings.to_numpy().flat)]
+    labels = [text for t in tables for text in (*t.columns, *t.heading_rows.flat)]
     absent = [name for name in options.chosen if not has_code(labels, name)]
     if absent and len(quotes) < len(options.chosen):
         raise OptionError(f"There is no column {listing(absent)}. Check `columns`.")
@@ -128,18 +128,20 @@ def _joined(quotes: list[Quotes]) -> _Joined:
     groups = [series[key] for key in sorted(series)]
     frequency = _frequency(groups)
 
-    first = min(found.days.min() for found in quotes)
-    seen = np.zeros((max(found.days.max() for found in quotes) - first).astype(int) + 1, bool)
-    for found in quotes:
-        seen[(found.days - first).astype(int)] = True
+    days = {id(days): days.view(np.int64) for days in (found.days for found in quotes)}.values()
+    first = min(each.min() for each in days)
+    seen = np.zeros(max(each.max() for each in days) - first + 1, bool)
+    for each in days:
+        seen[each - first] = True
     used = np.flatnonzero(seen)
+    distinct = (first + used).astype("datetime64[D]")
     if frequency == "daily":
-        _check_time_zone(quotes[0], pd.DatetimeIndex(first + used))
+        _check_time_zone(quotes[0], pd.DatetimeIndex(distinct))
     row_of_day = np.full(len(seen), -1)  # weekends go to a spare row, which is then dropped
-    dates, row_of_day[used], notes = calendar(first + used, frequency, quotes[0].table.name)
+    dates, row_of_day[used], notes = calendar(distinct, frequency, quotes[0].table.name)
 
     def rows_of(found: Quotes) -> Indices:
-        return row_of_day[(found.days - first).astype(int)]
+        return row_of_day[found.days.view(np.int64) - first]
 
     values = np.empty((len(dates), len(groups)), order="F")
     for column, group in enumerate(groups):

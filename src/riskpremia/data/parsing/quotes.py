@@ -84,7 +84,8 @@ class Quotes:
 
     @property
     def days(self) -> np.ndarray:
-        return self.table_days[self.kept]
+        whole = len(self.kept) == len(self.table_days)
+        return self.table_days if whole else self.table_days[self.kept]
 
     def place(self, index: int) -> str:
         return self.table.place(self.kept[index], self.column)
@@ -118,9 +119,10 @@ def find_quotes(table: TextTable, options: CurveOptions) -> tuple[list[Quotes], 
             return values
 
     def quotes(meaning: Meaning, column: str, values: Array, rows: Indices) -> Quotes:
-        empty = np.isnan(values[rows])
-        kept = rows[~empty] if empty.any() else rows
-        return Quotes(meaning, values[kept], kept, days, table, column, days[rows[empty]])
+        values = values if len(rows) == len(values) else values[rows]
+        if not (empty := np.isnan(values)).any():
+            return Quotes(meaning, values, rows, days, table, column, days[:0])
+        return Quotes(meaning, values[~empty], rows[~empty], days, table, column, days[rows[empty]])
 
     if key is None:
         every = np.arange(len(days))
@@ -167,7 +169,7 @@ def _is_short_end(table: TextTable) -> bool:
 
 def _title(table: TextTable) -> str:
     """The sheet's name, the titles, and what a column says of every row."""
-    rows = table.headings.to_numpy(dtype=object)[:-1]
+    rows = table.heading_rows[:-1]
     titles = [" ".join(filter(None, row)) for row in rows if _is_title(row)]
     column = table.find("type", "quote", "measure", "curve")
     kinds = table.text(column).unique().tolist() if column else []
@@ -189,7 +191,7 @@ def _is_forward_curve(table: TextTable) -> bool:
 
 def _column_labels(table: TextTable) -> dict[str, list[str]]:
     """Each column's name, followed by its other headings."""
-    rows = table.headings.to_numpy(dtype=object)
+    rows = table.heading_rows
     wanted = set(table.value_columns)
     if len(wanted) > 2:
         rows = rows[[not _is_title(row) for row in rows]]
@@ -321,7 +323,7 @@ def _with_quote(
 ) -> dict[str, Meaning]:
     """Mark the quote and the compounding where the table as a whole shows them."""
     title = _title(table) + (" " + _value_column(table, key, options) if key and meanings else "")
-    top = " ".join(table.headings.iloc[:1].to_numpy().flat) if len(table.headings) > 1 else ""
+    top = " ".join(table.heading_rows[0]) if len(table.headings) > 1 else ""
     if known := uncoded_table(
         list(meanings), f"{title} {top} {table.name}", table.text(table.date_column)
     ):

@@ -75,6 +75,10 @@ class TextTable:
         """The distinct names of the columns. A repeated name gets the heading above it."""
         return self.cells.columns.tolist()
 
+    @cached_property
+    def heading_rows(self) -> np.ndarray:
+        return self.headings.to_numpy(dtype=object)
+
     @property
     def value_columns(self) -> list[str]:
         """The columns that are no part of the date."""
@@ -108,7 +112,8 @@ class TextTable:
         )
 
     def text(self, column: str) -> pd.Series:
-        return self.cells[self.column(column)].astype("str")
+        cells = self.cells[self.column(column)]
+        return cells.astype("str") if isinstance(cells.dtype, pd.CategoricalDtype) else cells
 
     def numbers(self, column: str, *, thousands: bool = True) -> Array:
         """A column's numbers, NaN where missing. Rates, being small, set `thousands` false."""
@@ -280,7 +285,7 @@ def _months_in_one_column(table: TextTable, stem: str) -> TextTable:
 
 def _check_no_extra_cells(table: TextTable) -> None:
     """In a text file, a cell too many moves numbers under the wrong names."""
-    headed = np.flatnonzero((table.headings.to_numpy(dtype=object) != "").any(axis=0))
+    headed = np.flatnonzero((table.heading_rows != "").any(axis=0))
     if len(headed) > 1 and headed[-1] + 1 < len(table.columns):
         extra = matches(table.cells.iloc[:, headed[-1] + 1], NUMBER)
         if extra.any():
