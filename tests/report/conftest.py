@@ -1,3 +1,7 @@
+import shutil
+from pathlib import Path
+
+import pandas as pd
 import pytest
 
 import riskpremia as rp
@@ -9,3 +13,48 @@ def sample_outputs(request, command, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     assert command(request.param, "--sample", "--export", "tex", "--quiet", "--out", folder) == 0
     return folder
+
+
+@pytest.fixture(scope="session")
+def premium_report(tmp_path_factory):
+    """The page of a daily term premium report, and its series.csv."""
+    folder = tmp_path_factory.mktemp("premium")
+    sample = rp.samples.termpremium(start="2005")
+    fit = rp.AffineModel().fix(sample.params, sample.curve, sample.surveys)
+    rp.make_report(fit, truth=sample).write(folder)
+    return folder / "report.html", pd.read_csv(folder / "series.csv", index_col=0, parse_dates=True)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def show(chromium, tmp_path):
+    """Open a page or its file, far west of UTC. Any console message or request fails the test."""
+    contexts, faults = [], []
+
+    def show(page, **device):
+        path = page if isinstance(page, Path) else tmp_path / "report.html"
+        if path is not page:
+            path.write_text(page.to_html(), encoding="utf-8")
+        context = chromium.new_context(offline=True, timezone_id="America/Los_Angeles", **device)
+        contexts.append(context)
+        tab = context.new_page()
+        own = (path.as_uri(), "blob:")
+        tab.on("console", lambda message: faults.append(message.text))
+        tab.on("pageerror", lambda error: faults.append(error))
+        tab.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
+        tab.goto(path.as_uri())
+        tab.wait_for_selector("body[data-drawn]", timeout=90_000)
+        return tab
+
+    yield show
+    for context in contexts:
+        context.close()
+    assert not faults
