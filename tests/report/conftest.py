@@ -1,4 +1,6 @@
+import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -7,12 +9,22 @@ import pytest
 import riskpremia as rp
 
 
-@pytest.fixture(scope="session", params=dir(rp.samples))
-def sample_outputs(request, command, tmp_path_factory):
-    """The folder that each family's command writes from its sample, with LaTeX tables."""
-    folder = tmp_path_factory.mktemp(request.param)
-    assert command(request.param, "--sample", "--export", "tex", "--quiet", "--out", folder) == 0
-    return folder
+@pytest.fixture
+def misfits(tmp_path):
+    """Compile tables in the article class; give LaTeX's complaints of overflow."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex on the PATH")
+
+    def misfits(tables, points):
+        opening = rf"\documentclass[{points}pt]{{article}}\usepackage{{booktabs}}\begin{{document}}"
+        body = "\\clearpage\n".join(tables)
+        (tmp_path / "all.tex").write_text(rf"{opening}{body}\end{{document}}", encoding="utf-8")
+        run = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "-no-shell-escape", "all.tex"]
+        done = subprocess.run(run, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+        assert done.returncode == 0, done.stdout[-2000:]
+        return re.findall(r"Overfull.*|Float too large.*", done.stdout)
+
+    return misfits
 
 
 @pytest.fixture(scope="session")

@@ -197,12 +197,18 @@ def test_bars_bins_and_points_can_be_read_and_saved_at_any_scale(show):
     assert table.loc["H", "Share"].tolist() == [25, 50, 0, 0, 25]
 
 
-def test_every_family_draws_and_fits_a_phone(show, sample_outputs):
-    tab = show(sample_outputs / "report.html", **PHONE)
-    assert (
-        tab.locator(".panel:has(svg .role-mark path)").count() == tab.locator(".panel").count() > 0
-    )
+@pytest.mark.parametrize("family", dir(rp.samples))
+def test_every_family_fits_a_phone_and_a_latex_page(family, command, show, request, tmp_path):
+    out = tmp_path / "out"
+    assert command(family, "--sample", "--export", "tex", "--quiet", "--out", out) == 0
+    tab = show(out / "report.html", **PHONE)
+    drawn = tab.locator(".panel:has(svg .role-mark path)")
+    assert drawn.count() == tab.locator(".panel").count() > 0
     assert tab.evaluate("document.documentElement.scrollWidth") == 390
+
+    tables = [file.read_text(encoding="utf-8") for file in out.glob("tables/*.tex")]
+    assert len(tables) == tab.locator(".table").count()
+    assert not request.getfixturevalue("misfits")(tables, 12)
 
 
 def test_only_a_table_that_is_cut_off_says_that_it_scrolls(show):

@@ -1,8 +1,6 @@
 """LaTeX tables, compiled where pdflatex is on the PATH."""
 
 import re
-import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
@@ -11,24 +9,6 @@ import pytest
 from riskpremia.report.tables import Table
 
 WORDS = "a premium of -0.25 (90% band) Laubach-Williams σ² WWW MMM expected_growth_return_sd"
-
-
-@pytest.fixture
-def misfits(tmp_path):
-    """Compile tables in the article class; give LaTeX's complaints of overflow."""
-    if not shutil.which("pdflatex"):
-        pytest.skip("needs pdflatex on the PATH")
-
-    def misfits(tables, points):
-        opening = rf"\documentclass[{points}pt]{{article}}\usepackage{{booktabs}}\begin{{document}}"
-        body = "\\clearpage\n".join(tables)
-        (tmp_path / "all.tex").write_text(rf"{opening}{body}\end{{document}}", encoding="utf-8")
-        run = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "-no-shell-escape", "all.tex"]
-        done = subprocess.run(run, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-        assert done.returncode == 0, done.stdout[-2000:]
-        return re.findall(r"Overfull.*|Float too large.*", done.stdout)
-
-    return misfits
 
 
 def random_table(seed):
@@ -71,9 +51,3 @@ def test_a_table_that_is_split_keeps_each_cell_once_beside_its_label():
 @pytest.mark.parametrize("points", [10, 12])
 def test_tables_of_any_shape_fit_the_page(misfits, points):
     assert not misfits([random_table(seed).to_latex() for seed in range(20)], points)
-
-
-def test_every_familys_tables_fit_the_page(misfits, sample_outputs):
-    files = sorted(sample_outputs.glob("tables/*.tex"))
-    assert files
-    assert not misfits([file.read_text(encoding="utf-8") for file in files], 12)

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -8,13 +9,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from riskpremia.report.page import Page
 from riskpremia.report.tables import Table, to_csv, workbook
 
 
-def test_an_outer_label_is_shown_once():
-    index = pd.MultiIndex.from_tuples([("a", 1.0), ("a", 2.5), ("a", 3.0), ("b", 1.0)])
-    rows = Table("T", pd.Series([1, 2, 3, 4], index)).rows
-    assert rows == [["a", "1", "1"], ["", "2.5", "2"], ["", "3", "3"], ["b", "1", "4"]]
+def test_an_outer_label_heads_its_group_once():
+    index = pd.MultiIndex.from_tuples([("Ours", 1.0), ("Ours", 2.5), ("Theirs", 1.0)])
+    table = Table("T", pd.Series([1, 2, 3], index))
+    assert table.grouped.rows == [
+        ("Ours", ["1", "1"]),
+        ("Ours", ["2.5", "2"]),
+        ("Theirs", ["1", "3"]),
+    ]
+    for text in (table.to_latex(), Page(title="", answer="", method=[table]).to_html()):
+        assert len(re.findall(r"(?<=[> ])Ours", text)) == 1
 
 
 def test_a_workbook_keeps_numbers_unrounded_and_text_as_text():

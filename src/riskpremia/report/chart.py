@@ -87,7 +87,15 @@ class Chart:
         return any(t.x_type == "date" and len(t.x) > 1 for plot in self.plots for t in plot.traces)
 
     def outline(self, credit: str = "", layers: Callable[[Plot], Any] | None = None) -> Spec:
-        """The specification, with `credit` under the subtitle; its data are named, not given."""
+        """The specification, in which data are named and not given.
+
+        Parameters
+        ----------
+        credit
+            A line for under the subtitle, on where the chart comes from.
+        layers
+            Gives a plot's layers, in place of its own.
+        """
         views = [
             {
                 "layer": layers(plot) if layers else plot.layers,
@@ -106,7 +114,7 @@ class Chart:
         return (views[0] if len(views) == 1 else grid) | {"title": title}
 
     def to_vega_lite(self, credit: str = "") -> Spec:
-        """The specification of an image, with its numbers inside."""
+        """The specification of an image, with its numbers inside; `credit` as for `outline`."""
         return self.outline(credit, lambda plot: _with_data(plot, plot.layers)) | {"padding": 12}
 
     def to_altair(self) -> "altair.LayerChart | altair.ConcatChart":

@@ -1,6 +1,7 @@
 """Charts as the page's scripts take them, with every date's numbers in little space."""
 
 import base64
+import json
 import zlib
 from typing import Any
 
@@ -25,9 +26,9 @@ class ChartData:
         self._credit = credit
         self._positions: dict[bytes, int] = {}
 
-    def describe(self, chart: Chart) -> list[dict[str, Any]]:
-        """The chart, or each option of its menu."""
-        return [
+    def describe(self, chart: Chart) -> str:
+        """The chart, or each option of its menu, as deflated JSON."""
+        options = [
             {
                 "title": option.title,
                 "subtitle": option.subtitle,
@@ -36,6 +37,7 @@ class ChartData:
             }
             for option in chart.options.values() or [chart]
         ]
+        return _deflated(json.dumps(options).encode(), zlib.Z_DEFAULT_STRATEGY)
 
     def _plot(self, plot: Plot) -> dict[str, Any]:
         return {
@@ -72,16 +74,20 @@ class ChartData:
 
 
 def pack(values: np.ndarray) -> dict[str, Any]:
-    """A column in about three characters a value; scripts/columns.js unpacks it.
+    """A column in under three characters a value; scripts/columns.js unpacks it.
 
     Values are rounded to whole multiples of 10**-decimals. The steps between them are 32-bit
-    integers, which wrap around. They are laid out with all their lowest bytes first, so that the
-    upper bytes, which hardly vary, deflate well.
+    integers, which wrap around, with the sign in the lowest bit ("zigzag"). They are laid out with
+    all their lowest bytes first, so that the upper bytes, which are mostly zero, deflate well.
     """
     places = decimals(values)
     whole = np.nan_to_num(np.rint(values * 10.0**places), nan=_MISSING).astype("<i4")
     steps = np.diff(whole, prepend=np.int32(0))
-    planes = steps.view(np.uint8).reshape(-1, 4).T.tobytes()
-    deflate = zlib.compressobj(strategy=zlib.Z_RLE)  # as small here as the default, and far quicker
-    packed = deflate.compress(planes) + deflate.flush()
-    return {"decimals": places, "bytes": base64.b64encode(packed).decode()}
+    zigzag = (steps << 1) ^ (steps >> 31)
+    planes = zigzag.view(np.uint8).reshape(-1, 4).T.tobytes()
+    return {"decimals": places, "bytes": _deflated(planes, zlib.Z_RLE)}  # as small, and quicker
+
+
+def _deflated(content: bytes, strategy: int) -> str:
+    deflate = zlib.compressobj(strategy=strategy)
+    return base64.b64encode(deflate.compress(content) + deflate.flush()).decode()

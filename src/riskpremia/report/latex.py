@@ -11,11 +11,19 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, groupby, product
+from itertools import groupby, product
 from typing import NamedTuple
 
 Row = Sequence[str]
 GroupedRow = tuple[str, Row]
+
+
+class GroupedText(NamedTuple):
+    """A table's text: each row with its group, if any, and how many columns label the rows."""
+
+    header: Row
+    rows: Sequence[GroupedRow]
+    labels: int
 
 
 class _Type(NamedTuple):
@@ -71,33 +79,26 @@ _SYMBOLS = {
 _ESCAPES = str.maketrans(_SYMBOLS)
 
 
-def latex_table(title: str, header: Row, rows: Sequence[Row], labels: int, note: str) -> str:
+def latex_table(title: str, text: GroupedText, note: str) -> str:
     """One `table` environment or several.
 
     Parameters
     ----------
     title, note
         Plain text, for above and below the table.
-    header, rows
-        The cells, as plain text.
-    labels
-        How many of the first columns label the rows. Every part repeats them. The first of several
-        labels a group of rows, and is empty below the group's first row.
+    text
+        The cells. Every part of the table repeats their header and labels.
     """
-    groups = [""] * len(rows)
-    if labels > 1:  # a line of its own takes less room than a column
-        outer = [row[0] for row in rows]
-        groups = list(accumulate(outer, lambda above, label: label or above))
-        header = [", ".join(filter(None, header[:2])), *header[2:]]
-        rows, labels = [row[1:] for row in rows], labels - 1
-    size, widths = _layout(header, rows, labels)
+    header, labels = text.header, text.labels
+    size, widths = _layout(header, [row for _, row in text.rows], labels)
     room = size.page_lines - math.ceil(len(title) / _NOTE_LINE) - math.ceil(len(note) / _NOTE_LINE)
     floats: list[list[str]] = []
     used = math.inf
     for columns in _column_parts(widths, labels, size.text_width):
-        head, *body = ([row[column] for column in columns] for row in [header, *rows])
+        head = [header[column] for column in columns]
+        body: list[GroupedRow] = [(group, [row[c] for c in columns]) for group, row in text.rows]
         kept = [widths[column] for column in columns]
-        for part, lines in _row_parts(head, list(zip(groups, body, strict=True)), kept, room):
+        for part, lines in _row_parts(head, body, kept, room):
             if used + lines > room:
                 floats.append([])
                 used = 0

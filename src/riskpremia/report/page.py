@@ -1,6 +1,6 @@
 """The structure that every report shares, and its self-contained HTML."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from importlib import resources
@@ -95,6 +95,7 @@ class Page:
         )
         environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
         environment.tests["table"] = lambda block: isinstance(block, Table)
+        environment.filters["prose_columns"] = _prose_columns
         environment.filters["unrounded"] = lambda table: plain([table.header, *table.cells])
         return environment.get_template("page.html").render(
             page=self,
@@ -132,6 +133,11 @@ def headline(subject: str, source: Source, day: date) -> str:
 def long_date(day: date) -> str:
     """A date as reports spell it: 3 March 2025."""
     return f"{day.day} {day:%B %Y}"
+
+
+def _prose_columns(rows: Iterable[Sequence[str]]) -> set[int]:
+    """The columns with long text, which wraps and is set from the left."""
+    return {column for row in rows for column, cell in enumerate(row) if len(cell) > 24}
 
 
 def _embed(name: str) -> Markup:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.files import write_atomically
-from riskpremia.report.latex import latex_table
+from riskpremia.report.latex import GroupedText, latex_table
 from riskpremia.results import as_text, cell_text, plain
 
 
@@ -63,15 +62,20 @@ class Table:
     def rows(self) -> list[list[str]]:
         """Each row's labels and cells, as people read them."""
         cells = as_text(self.frame, self.digits).to_numpy().tolist()
-        rows = [[*_labels(key), *row] for key, row in zip(self.frame.index, cells, strict=True)]
-        if self.label_columns > 1:  # an outer label is shown once for its group
-            for above, row in reversed(list(pairwise(rows))):
-                row[0] = "" if row[0] == above[0] else row[0]
-        return rows
+        return [[*_labels(key), *row] for key, row in zip(self.frame.index, cells, strict=True)]
+
+    @property
+    def grouped(self) -> GroupedText:
+        """The text as it is set: the first of several labels heads a group, which saves width."""
+        header, labels = self.header, self.label_columns
+        if labels == 1:
+            return GroupedText(header, [("", row) for row in self.rows], labels)
+        header = [", ".join(filter(None, header[:2])), *header[2:]]
+        return GroupedText(header, [(group, row) for group, *row in self.rows], labels - 1)
 
     def to_latex(self) -> str:
         """`table` environments that fit the page, for a document that loads booktabs."""
-        return latex_table(self.title, self.header, self.rows, self.label_columns, self.note)
+        return latex_table(self.title, self.grouped, self.note)
 
     def to_excel(self, path: str | Path) -> None:
         """Write a workbook of one sheet.

@@ -4,19 +4,25 @@ const REPORT = JSON.parse(document.getElementById("report-data").textContent);
 const MISSING = -(2 ** 31);
 const unpacked = new Map();
 
+/** Deflated bytes in base 64, as a response to read. */
+function inflate(text) {
+  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate")));
+}
+
 /** The inverse of `pack` in chartdata.py. */
 async function unpack({ decimals, bytes }) {
-  const packed = Uint8Array.from(atob(bytes), (letter) => letter.charCodeAt(0));
-  const stream = new Response(packed).body.pipeThrough(new DecompressionStream("deflate"));
-  const planes = new Uint8Array(await new Response(stream).arrayBuffer());
+  const planes = new Uint8Array(await inflate(bytes).arrayBuffer());
   const values = new Float64Array(planes.length / 4);
-  const scale = 10 ** decimals;
+  const scale = Number(`1e${Math.abs(decimals)}`);
   let whole = 0;
   for (let row = 0; row < values.length; row++) {
+    let zigzag = 0;
     for (let plane = 0; plane < 4; plane++) {
-      whole = (whole + (planes[plane * values.length + row] << (8 * plane))) | 0;
+      zigzag |= planes[plane * values.length + row] << (8 * plane);
     }
-    values[row] = whole === MISSING ? NaN : Number((whole / scale).toPrecision(12));
+    whole = (whole + ((zigzag >>> 1) ^ -(zigzag & 1))) | 0;
+    values[row] = whole === MISSING ? NaN : decimals > 0 ? whole / scale : whole * scale;
   }
   return values;
 }

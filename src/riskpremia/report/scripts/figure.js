@@ -3,7 +3,6 @@
 class Figure {
   constructor(root) {
     this.root = root;
-    this.options = JSON.parse(root.querySelector("script").textContent);
     this.menu = root.querySelector("select");
     this.plots = [];
     this.span = null;
@@ -31,6 +30,7 @@ class Figure {
   draw() {
     return this.queue(async () => {
       this.width = this.root.clientWidth;
+      this.options ??= await inflate(this.root.dataset.options).json();
       this.chart = this.options[this.menu?.selectedIndex ?? 0];
       const { title, subtitle, spec, plots } = this.chart;
       const specs = spec.concat ?? [spec];
@@ -59,7 +59,8 @@ class Figure {
         panel.role = "application";
         return new Readout(panel, this.zoom);
       });
-      const cell = ({ panel }) => element("div", "", element("h3"), panel, element("div", "change"));
+      const cell = ({ panel }) =>
+        element("div", "", element("h3"), panel, element("div", "change"));
       box.replaceChildren(...this.readouts.map(cell));
       box.classList.toggle("several", this.plots.length > 1);
     }

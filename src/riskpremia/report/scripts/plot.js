@@ -98,8 +98,11 @@ class Plot {
     const { left, top } = this.area;
     const at = this.xType === "string" ? clientY - corner.top - top : clientX - corner.left - left;
     const positions = integers(...this.inView);
-    const distances = positions.map((position) => Math.abs(this.offset(this.places[position]) - at));
-    const closest = positions[distances.indexOf(distances.reduce((a, b) => Math.min(a, b), Infinity))];
+    const distances = positions.map((position) =>
+      Math.abs(this.offset(this.places[position]) - at),
+    );
+    const closest =
+      positions[distances.indexOf(distances.reduce((a, b) => Math.min(a, b), Infinity))];
     if (this.xType !== "date") return closest;
     // Where many dates share a pixel, the end of a month is the one that readers look for.
     const underPointer = positions.filter((_, n) => distances[n] <= 0.5);

@@ -31,7 +31,9 @@ class Readout {
   /** `onZoom` is given the span of dates that was dragged over, or null for all of them. */
   constructor(panel, onZoom) {
     Object.assign(this, { panel, onZoom, position: null, dragFrom: null });
-    [this.rule, this.brush, this.tip] = ["rule", "brush", "tip"].map((name) => element("div", name));
+    [this.rule, this.brush, this.tip] = ["rule", "brush", "tip"].map((name) =>
+      element("div", name),
+    );
     this.tip.role = "status";
     panel.append(this.rule, this.brush, this.tip);
     this.hide();
@@ -72,6 +74,8 @@ class Readout {
       const beside = left + offset + (offset > width / 2 ? -14 - this.tip.offsetWidth : 14);
       place(this.rule, { left: left + offset, top, width: 1, height });
       place(this.tip, { left: Math.max(0, Math.min(beside, room)) });
+      // On a phone it would hide the lines, so it stands above them.
+      if (innerWidth < NARROW) place(this.tip, { top: top - this.tip.offsetHeight });
     }
   }
 

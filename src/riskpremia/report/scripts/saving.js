@@ -56,7 +56,10 @@ function saveNumbers(chart, plots) {
   const names = plots.flatMap((plot) => plot.traces.flatMap((trace) => headings(trace, plot)));
   const header = [...new Set([...plots.map((plot) => plot.xTitle), ...names.map(([, n]) => n)])];
   const rows = plots.flatMap((plot) =>
-    plotRows(plot).map((row) => [...(several ? [plot.title] : []), ...header.map((n) => row.get(n))]),
+    plotRows(plot).map((row) => [
+      ...(several ? [plot.title] : []),
+      ...header.map((n) => row.get(n)),
+    ]),
   );
   saveCsv(chart.title, [several ? ["Panel", ...header] : header, ...rows]);
 }

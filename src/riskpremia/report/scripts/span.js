@@ -60,10 +60,15 @@ function changeTable(plot) {
     const [first, last] = [Math.max(lastAtMost(trace.x, from), 0), lastAtMost(trace.x, to)];
     if (trace.style !== "line" || last <= first) return [];
     const change = element("b", "", fixed(trace.y[last] - trace.y[first], plot.digits, "+"));
-    const ends = [valueCell(trace, first, from, plot.digits), valueCell(trace, last, to, plot.digits)];
+    const ends = [
+      valueCell(trace, first, from, plot.digits),
+      valueCell(trace, last, to, plot.digits),
+    ];
     return element("tr", "", traceHeading(trace), ...ends, element("td", "", change));
   });
   const headings = [plot.unit, shortDate(from), shortDate(to), "Change"];
   const head = element("tr", "", ...headings.map((text) => element("th", "", text)));
-  return rows.length ? element("table", "", element("thead", "", head), element("tbody", "", ...rows)) : "";
+  return rows.length
+    ? element("table", "", element("thead", "", head), element("tbody", "", ...rows))
+    : "";
 }
