@@ -10,6 +10,7 @@ from riskpremia.report.page import headline
     ("source", "about"),
     [
         (Source("Bank, table 1", ("a.csv",), market="Utopia"), "Utopia (Bank), "),
+        (Source("Utopia AAA curve, Bank", market="Utopia"), "Utopia AAA curve, "),
         (Source("Yields from file", ("gilts.csv",)), "gilts.csv, "),
         (Source("User's file", ("a", "b", "c"), market="Leeds"), "Leeds (a and 2 more files), "),
         (Source(market="Leeds"), "Leeds, "),

@@ -126,7 +126,8 @@ def headline(subject: str, source: Source, day: date) -> str:
     if data in _UNCREDITED:
         files = [*source.files]
         data = " and ".join(files if len(files) < 3 else [files[0], f"{len(files) - 1} more files"])
-    about = f"{source.market} ({data})" if source.market and data else source.market or data
+    market = "" if data.startswith(f"{source.market} ") else source.market  # not twice
+    about = f"{market} ({data})" if market and data else market or data
     return f"{subject}: {', '.join(filter(None, [about, long_date(day)]))}"
 
 
