@@ -136,7 +136,7 @@ class Surveys:
         """
         first, last = span(start, end)
         inside = self._rows["date"].between(first, last)
-        return self.from_rows(self._rows[inside], source=self._source.between(first, last))
+        return self._subset(self._rows[inside], self._source.between(first, last))
 
     def select(
         self, series: str | Iterable[str] | None = None, variable: Variable | None = None
@@ -163,7 +163,7 @@ class Surveys:
         if variable is not None:
             rows = rows[rows["variable"] == variable]
         dropped = set(self.series) - set(rows["series"])
-        return self.from_rows(rows, source=self._source.about(lambda c: c.series not in dropped))
+        return self._subset(rows, self._source.about(lambda c: c.series not in dropped))
 
     def with_values(self, values: ArrayLike) -> Self:
         """Other answers to the same questions, unchecked: for simulated draws."""
@@ -213,6 +213,12 @@ class Surveys:
 
     def __repr__(self) -> str:
         return f"<Surveys: {len(self):,} forecasts in {', '.join(self.series) or 'no series'}>"
+
+    def _subset(self, rows: pd.DataFrame, source: Source) -> Self:
+        """Some of the rows, which are typed and in order already."""
+        surveys = self.with_source(source)
+        surveys._rows = rows.reset_index(drop=True)
+        return surveys
 
 
 def _ordered(rows: pd.DataFrame) -> pd.DataFrame:
