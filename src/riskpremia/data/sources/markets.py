@@ -33,7 +33,7 @@ class OfficialData:
     Attributes
     ----------
     credit
-        What the curve is, and whose.
+        The publisher and, after a comma, what the curve is.
     yields, surveys, floor
         Where its curve, its public survey, and the policy rate that bounds its yields are found.
     start, maturities
@@ -65,7 +65,7 @@ _JAPAN = "https://www.mof.go.jp/english/policy/jgbs/reference/interest_rate/"
 
 _MARKETS = {
     "ea": OfficialData(
-        "Euro area AAA government zero-coupon curve, European Central Bank",
+        "European Central Bank, zero-coupon curve of AAA government bonds",
         Publication(
             {
                 "YC.B.U2.EUR.4F.G_N_A.SV_C_YM.csv": "https://data-api.ecb.europa.eu/service/data/"
@@ -78,7 +78,7 @@ _MARKETS = {
         floor=_DEPOSIT_RATE,
     ),
     "de": OfficialData(
-        "German federal zero-coupon curve, Deutsche Bundesbank",
+        "Deutsche Bundesbank, zero-coupon curve of federal securities",
         Publication(
             {
                 f"BBSIS.{key}.csv": "https://api.statistiken.bundesbank.de/rest/download/BBSIS/"
@@ -92,7 +92,7 @@ _MARKETS = {
         floor=_DEPOSIT_RATE,
     ),
     "uk": OfficialData(
-        "UK gilt zero-coupon curve, Bank of England",
+        "Bank of England, zero-coupon curve of gilts",
         Publication(
             {
                 "glcnominalmonthedata.zip": "https://www.bankofengland.co.uk/-/media/boe/files/"
@@ -103,7 +103,7 @@ _MARKETS = {
         start="1992-10",  # inflation targeting
     ),
     "jp": OfficialData(
-        "Japanese government zero-coupon curve, from the Ministry of Finance's par yields",
+        "Ministry of Finance, par yields of Japanese government bonds",
         Publication(
             {"jgbcme_all.csv": f"{_JAPAN}historical/jgbcme_all.csv"},
             mark="^jgbcm",
@@ -112,7 +112,7 @@ _MARKETS = {
         start="1990",
     ),
     "au": OfficialData(
-        "Australian government zero-coupon curve, Reserve Bank of Australia",
+        "Reserve Bank of Australia, zero-coupon curve of government bonds",
         Publication(
             {"f17-yields.csv": "https://www.rba.gov.au/statistics/tables/csv/f17-yields.csv"},
             mark=r"^f17(hist|-yields)|FZCY\d+D",
