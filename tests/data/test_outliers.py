@@ -174,6 +174,42 @@ def test_what_is_a_slip_in_a_calm_market_is_usual_in_a_wild_one():
     assert rp.Curve(frame).left_out == ()
 
 
+def test_a_fitted_curve_may_flare_at_its_short_end():
+    frame = pd.DataFrame({f"{n}m": yields()["1y"] for n in (1, 2, 3, 6, 12)})
+    frame.iloc[20] += np.array([5, 1.2, 0.3, 0, 0])
+    assert rp.Curve(frame).left_out == ()
+
+
+@pytest.mark.parametrize(("level", "count"), [(4, 1), (40, 0)])
+def test_high_rates_may_move_more(level, count):
+    frame = yields(freq="B", level=level)
+    frame.iloc[20, 3] += 0.6
+    assert len(rp.Curve(frame).left_out) == count
+
+
+@pytest.mark.parametrize(("offset", "count"), [(0, 1), (-0.01, 0)])
+def test_an_exact_copy_needs_less_of_a_jump(offset, count):
+    frame = yields(freq="B").assign(**{"10y": lambda frame: frame["5y"] + 0.13})
+    frame.iloc[20, 4] = frame.iloc[20, 3] + offset
+    frame["2y"] = frame["5y"] - 0.2
+    assert len(rp.Curve(frame).left_out) == count
+
+
+def test_an_impossible_yield_with_no_witness_is_refused():
+    frame = yields(1)
+    frame.iloc[0, 4] *= 100
+    with pytest.raises(rp.DataError, match=r"column '10y'.*no credible yield"):
+        rp.Curve(frame)
+
+
+def test_a_broken_par_yield_that_is_not_wanted_spoils_no_zero(tmp_path):
+    frame = yields()
+    frame.iloc[20:, 2] /= 100
+    curve = rp.read_curve(save(tmp_path, frame), quote="par", maturities=[1, 10])
+    right = rp.Curve(yields(), quote="par").select([1, 10])
+    np.testing.assert_allclose(curve.values, right.values, atol=0.005)
+
+
 def test_the_reserve_bank_of_australias_holidays(real_data):
     curve = rp.read_curve(real_data / "formats/rba/f17hist.xlsx", sheet="Yields")
     dates = pd.DatetimeIndex([cell.date for cell in curve.left_out if cell.series is None])

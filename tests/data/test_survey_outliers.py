@@ -54,6 +54,20 @@ def test_a_collapse_of_forecasts_is_news(rounds, series):
     assert rp.Surveys(rows[rows["series"].isin(series)]).left_out == ()
 
 
+def test_a_calendar_years_forecast_jumps_in_january():
+    rows = forecasts()
+    near = rows["series"] == "near"
+    rows.loc[near, ["start", "end"]] = -0.1, 0.9
+    rows.loc[near & (rows.index < 57), "value"] -= 3
+    assert rp.Surveys(rows).left_out == ()
+
+
+def test_a_noisy_series_may_jump_further():
+    rows = forecasts(40, level=5)
+    rows["value"] += np.random.default_rng(0).normal(0, 0.6, len(rows))
+    assert rp.Surveys(rows).left_out == ()
+
+
 def test_no_round_of_the_spf_is_doubted_when_it_is_the_latest(real_data):
     rows = rp.us.surveys(real_data / "us", series="all", keep_outliers=True).rows
     for end in pd.to_datetime(["2008-03", "2009-03", "2020-06", "2022-06", "2023-03", "2026-01"]):
