@@ -49,9 +49,13 @@ from .studies.loading import load as load
 from .studies.realtime import real_time as real_time
 from .studies.updating import changes as changes
 from .studies.updating import revision as revision
+from .valuation.average import AverageFit as AverageFit
 from .valuation.data.files import read_valuation as read_valuation
 from .valuation.data.files import read_valuations as read_valuations
 from .valuation.data.valuation import Valuation as Valuation
-from .valuation.fit import PresentValueFit as PresentValueFit
 from .valuation.markets import Markets as Markets
+from .valuation.model import MomentumModel as MomentumModel
 from .valuation.model import PresentValueModel as PresentValueModel
+from .valuation.model import ValuationModel as ValuationModel
+from .valuation.paper import PresentValueFit as PresentValueFit
+from .valuation.single import MomentumFit as MomentumFit

@@ -55,7 +55,7 @@ def test_the_macrohistory_database_gives_houses_or_stocks(tmp_path):
     assert houses.riskfree.mean() == pytest.approx(100 * np.log(1.3), abs=1)
     markets = rp.read_valuations(tmp_path / "a.csv", "country", payout_yield="eq_dp")
     same(markets["Freedonia"], rp.Valuation(stocks, deflator="cpi"))
-    assert markets["Freedonia"].source.market == "stocks, Freedonia"
+    assert markets["Freedonia"].source.market == "Freedonia, stocks"
 
 
 def test_nationwides_prices_are_named_by_the_kind_of_house(tmp_path):

@@ -10,7 +10,7 @@ from riskpremia.cli.options import COMPUTING, DATA, MODEL
 from riskpremia.errors import OptionError, arguments_as
 
 if TYPE_CHECKING:
-    from riskpremia.valuation.fit import PresentValueFit
+    from riskpremia.valuation.markets import AnyFit
 
 _UPDATE_OPTIONS = {"files", "sheet", "date_column", "date_order", "keep_outliers"}
 _READING_OPTIONS = {"price", "payout", "ratio", "payout_yield", "deflator", "inflation", "riskfree"}
@@ -57,16 +57,22 @@ def valuation(
     sheet: Annotated[str | None, _data("The sheet of the first file.", metavar="NAME")] = None,
     date_column: Annotated[str | None, _column("The dates of the first file.")] = None,
     date_order: inputs.DateOrder = None,
-    keep_outliers: Annotated[
-        bool, _data("Use values that look like slips or breaks.", "--keep-outliers")
-    ] = False,
+    keep_outliers: inputs.KeepOutliers = False,
     start: options.Start = None,
     end: options.End = None,
     sample: options.Sample = False,
+    model: Annotated[
+        Literal["average", "paper", "momentum"] | None,
+        Option(
+            help="The paper's model, that with momentum, or their average.",
+            show_default="average",
+            rich_help_panel=MODEL,
+        ),
+    ] = None,
     persistent: Annotated[
         Literal["returns", "growth"] | None,
         Option(
-            help="Use the optimum where this expectation is the more persistent.",
+            help="The paper's model, at the peak where this expectation is the more persistent.",
             show_default="the higher",
             rich_help_panel=MODEL,
         ),
@@ -102,19 +108,22 @@ def valuation(
         raise OptionError("No file was given. Name one with prices and payouts, or try --sample.")
     if len(regions) > 1 and not by:
         raise OptionError("Several regions need --by, to name the column that holds them.")
+    if persistent and model not in (None, "paper"):
+        raise OptionError("--persistent chooses a peak of the paper's model. Leave out --model.")
     ranked = by is not None and len(regions) != 1
     if ranked and bootstrap:
         raise OptionError("--bootstrap tests one market. Choose it with --region.")
 
     from riskpremia.cli.outputs import delivery
     from riskpremia.valuation.data.files import read_valuation, read_valuations
-    from riskpremia.valuation.fit import DRAWS
-    from riskpremia.valuation.model import PresentValueModel
+    from riskpremia.valuation.model import MomentumModel, PresentValueModel, ValuationModel
     from riskpremia.valuation.report import markets as valuation_markets
     from riskpremia.valuation.report.page import report
     from riskpremia.valuation.sample import valuation as simulate
+    from riskpremia.valuation.single import DRAWS
 
-    model = PresentValueModel(persistent)
+    models = {"paper": PresentValueModel(persistent), "momentum": MomentumModel()}
+    chosen: Any = models.get("paper" if persistent else model or "", ValuationModel())
     work: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler}
     columns |= {"by": by, "start": start, "end": end}
     with (
@@ -123,7 +132,7 @@ def valuation(
     ):
         if ranked:
             markets = read_valuations(files, regions=regions, **columns)
-            fits = model.fit_each(markets, estimate_end=estimate_end, seed=seed, **work)
+            fits = chosen.fit_each(markets, estimate_end=estimate_end, seed=seed, **work)
             deliver(valuation_markets.report(fits))
             return
         known = simulate(seed) if sample else None
@@ -131,16 +140,16 @@ def valuation(
             data = known.data.between(start, end)
         else:
             data = read_valuation(files, region=next(iter(regions), None), **columns)
-        fit = model.fit(data, estimate_end=estimate_end, seed=seed)
+        fit = chosen.fit(data, estimate_end=estimate_end, seed=seed)
         fit = fit.with_bootstrap(max(bootstrap, DRAWS), **work)
-        tests = fit.likelihood_ratio_tests(bootstrap, seed=seed, **work)
-        scattered = fit.random_starts(starts, seed=seed, **work) if starts else None
+        tests = scattered = None
+        if model != "momentum":  # these examine the paper's model
+            tests = fit.likelihood_ratio_tests(bootstrap, seed=seed, **work)
+            scattered = fit.random_starts(starts, seed=seed, **work) if starts else None
         deliver(report(fit, tests=tests, starts=scattered, sample=known))
 
 
-def on_new_files(
-    fit: "PresentValueFit", given: inputs.SurveyInputs, end: str | None
-) -> "PresentValueFit":
+def on_new_files(fit: "AnyFit", given: inputs.SurveyInputs, end: str | None) -> "AnyFit":
     """The fit on the files that `riskpremia update` was given."""
     from riskpremia.valuation.data.files import read_newer
 

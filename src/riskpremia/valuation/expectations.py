@@ -8,12 +8,14 @@ from riskpremia.valuation.data.valuation import Valuation
 from riskpremia.valuation.parameters import Linearization
 
 COLUMNS = ["expected_return", "expected_growth"]
+SUFFIXES = {"returns": "returns_persistent", "growth": "growth_persistent", "momentum": "momentum"}
 
 
 def observed_table(data: Valuation) -> Array:
     """Growth and the log ratio of price to one period's payout, from the second date on."""
     per_year = data.periods_per_year
-    return np.column_stack([data.growth / (100 * per_year), np.log(data.ratio * per_year)])[1:]
+    growth, ratio = data.growth.to_numpy(), data.ratio.to_numpy()
+    return np.column_stack([growth / (100 * per_year), np.log(ratio * per_year)])[1:]
 
 
 def state_weights(system: System, point: Linearization, periods: int = 1) -> Array:

@@ -1,4 +1,4 @@
-"""The record of the present-value model."""
+"""The record of the present-value models."""
 
 from typing import Any
 
@@ -7,9 +7,9 @@ from riskpremia.valuation.command import on_new_files, valuation
 
 
 def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
-    """A bill rate was in percent, and no value was left out."""
+    """The model was the paper's, a bill rate was in percent, and no value was left out."""
     content["data"]["reading"] |= {"units": [("riskfree", "percent")], "keep_outliers": True}
-    return content
+    return content | {"model": "paper"}
 
 
 FAMILY = Family(
@@ -17,7 +17,7 @@ FAMILY = Family(
     commands=[valuation],
     sample=Lazy("valuation.sample:valuation"),
     report=Lazy("valuation.report.page:report"),
-    load=Lazy("valuation.fit:PresentValueFit.from_dict"),
+    load=Lazy("valuation.model:load"),
     migrate=_from_format_1,
     headline=Lazy("valuation.report.page:tracked"),
     update=on_new_files,
@@ -26,6 +26,7 @@ FAMILY = Family(
     charts={
         "valuation.report.charts": [
             "expectation",
+            "market_levels",
             "market_overlay",
             "market_ranking",
             "ratio_decomposition",

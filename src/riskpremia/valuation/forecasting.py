@@ -1,6 +1,7 @@
 """Forecasts out of sample: estimated on an expanding window, against the historical mean."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,11 +19,10 @@ from riskpremia.statespace.system import Observations
 from riskpremia.valuation.data.valuation import Valuation
 from riskpremia.valuation.expectations import expected_average, observed_table
 from riskpremia.valuation.search import Optimum, find_optima
-from riskpremia.valuation.specification import FEWEST, REGIONS, Region, Specification
+from riskpremia.valuation.specification import FEWEST, REGIONS, Specification
 from riskpremia.valuation.system import system_of
 
 TARGETS = ("return", "growth")
-MODELS = (*REGIONS, "likelier")
 MOST_ESTIMATES = 100  # in a longer history, parameters are held for a few periods
 SEARCH_EVERY = 20  # estimates; those in between start from the one before
 SEARCH_STARTS = 8
@@ -38,7 +38,8 @@ class OutOfSample(Summarized):
     forecasts
         Percent a year, by the date forecast. Under "return" and under "growth": `realized`,
         `historical_mean`, each optimum by its more persistent expectation (`returns`, `growth`),
-        and `likelier`, whichever of the two had the higher likelihood at the time.
+        and `likelier`, whichever of the two had the higher likelihood at the time. Where the fit
+        has them, `momentum` and `average` follow.
     """
 
     forecasts: pd.DataFrame
@@ -46,7 +47,9 @@ class OutOfSample(Summarized):
     @property
     def scores(self) -> pd.DataFrame:
         """R² against the historical mean, and Clark and West's one-sided p-value."""
-        rows = {model: _scores(self.forecasts, model) for model in MODELS}
+        rows = {
+            model: _scores(self.forecasts, model) for model in self.forecasts["return"].columns[2:]
+        }
         return pd.DataFrame(rows).T.rename_axis("optimum")
 
     def summary(self) -> Summary:
@@ -55,14 +58,16 @@ class OutOfSample(Summarized):
         return Summary("Out of sample", {"Against the historical mean": self.scores}, [note])
 
 
-def out_of_sample(data: Valuation, start: When, every: int | None, seed: int) -> OutOfSample:
+def out_of_sample(
+    data: Valuation, start: When, every: int | None, seed: int, variants: Sequence[str]
+) -> OutOfSample:
     """Forecast every date from `start`, by default the second half."""
     first = _first_forecast(data, start)
     hold = math.ceil((len(data) - first) / MOST_ESTIMATES) if every is None else every
     if hold < 1:
         raise OptionError(f"Cannot estimate every {every} periods. Give 1 or more.")
     origins = range(first, len(data), hold)
-    optima: dict[Region, Optimum] = {}
+    optima: dict[str, Optimum] = {}
     blocks = []
     for number, origin in enumerate(origins):
         progress.advance("Forecasting", number, len(origins))
@@ -71,11 +76,12 @@ def out_of_sample(data: Valuation, start: When, every: int | None, seed: int) ->
         spec = Specification.of(table[: origin - 1])
         optima = {region: _carried_on(spec.under(region), old) for region, old in optima.items()}
         if number % SEARCH_EVERY == 0:
-            fresh = find_optima(spec, seed, SEARCH_STARTS)
-            optima = {r: _better(fresh[r], optima.get(r, fresh[r])) for r in REGIONS}
-        blocks.append(_forecasts(known, table, spec, optima)[origin - 2 : origin - 2 + hold])
+            fresh = find_optima(spec, seed, SEARCH_STARTS, variants)
+            optima = {r: _better(fresh[r], optima.get(r, fresh[r])) for r in variants}
+        made = _forecasts(known, table, spec, optima)
+        blocks.append(np.hstack([path[origin - 2 : origin - 2 + hold] for path in made.values()]))
     progress.advance("Forecasting", len(origins), len(origins))
-    columns = pd.MultiIndex.from_product([["realized", "historical_mean", *MODELS], TARGETS])
+    columns = pd.MultiIndex.from_product([list(made), TARGETS])
     frame = pd.DataFrame(np.vstack(blocks), data.dates[first:], columns).swaplevel(axis=1)
     return OutOfSample(frame[list(TARGETS)])
 
@@ -103,20 +109,25 @@ def _better(one: Optimum, other: Optimum) -> Optimum:
 
 
 def _forecasts(
-    data: Valuation, table: Array, spec: Specification, optima: dict[Region, Optimum]
-) -> Array:
+    data: Valuation, table: Array, spec: Specification, optima: dict[str, Optimum]
+) -> dict[str, Array]:
     """A row for each date from the third: what happened, the mean before, and the forecasts."""
     observations = Observations.from_table(table)
-    realized = np.column_stack([data.returns, data.growth])[1:]
+    realized = np.column_stack([data.returns.to_numpy(), data.growth.to_numpy()])[1:]
     history = np.nancumsum(realized, axis=0) / np.isfinite(realized).cumsum(axis=0).clip(1)
     paths = {}
     for region, optimum in optima.items():
         system = system_of(optimum.parameters, spec.point)
         states = filtered(system, observations).means
         paths[region] = 100 * data.periods_per_year * expected_average(system, spec.point, states)
-    likelier = max(REGIONS, key=lambda region: optima[region].loglikelihood)
-    made = [history, *(paths[region] for region in REGIONS), paths[likelier]]
-    return np.hstack([realized[1:], *(path[:-1] for path in made)])
+    made = {"historical_mean": history, **paths}
+    if paths.keys() >= {*REGIONS}:
+        likelier = max(REGIONS, key=lambda region: optima[region].loglikelihood)
+        made["likelier"] = paths[likelier]
+        if "momentum" in paths:
+            peaks = [n for n in paths if n == likelier or not optima[n].parameters.tied]
+            made["average"] = np.mean([paths[name] for name in peaks], axis=0)
+    return {"realized": realized[1:]} | {name: path[:-1] for name, path in made.items()}
 
 
 def _scores(forecasts: pd.DataFrame, model: str) -> dict[str, float]:

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from riskpremia.arrays import Array
 from riskpremia.errors import EstimationError, OptionError
-from riskpremia.estimation.optimizer import multistart, optimize
+from riskpremia.estimation.optimizer import Run, multistart, optimize
 from riskpremia.estimation.replication import replicate
 from riskpremia.statespace.simulation import simulate
-from riskpremia.valuation.parameters import Parameters
+from riskpremia.valuation.parameters import ParameterSet
 from riskpremia.valuation.specification import FREE, Specification
 from riskpremia.valuation.system import system_of
 
@@ -21,7 +22,9 @@ NULLS = {
     "growth_not_persistent": "Expected growth is not persistent",
     "growth_constant": "Expected growth is constant",
 }
-NULL_STARTS, FREE_STARTS = 1, 5  # random ones in each draw, besides the warm start
+FREE_STARTS = 5  # random ones in each draw, besides the warm start
+HEAT, FINALISTS = 20, 3  # evaluations that each start gets, and the starts that then go on
+PRECISION = 1e-3  # of a draw's log-likelihood, which is only ranked among the others
 
 
 def likelihood_ratio_tests(
@@ -50,13 +53,15 @@ def likelihood_ratio_tests(
     return table.astype({"draws": int})
 
 
-def estimate_null(spec: Specification, seed: int) -> tuple[Parameters, float]:
+def estimate_null(spec: Specification, seed: int) -> tuple[ParameterSet, float]:
     """The best parameters under a null, and their log-likelihood."""
     best = multistart(spec.objective, spec.start, seed=seed, fewest=12, most=48).best
     return spec.parameters(best.theta), best.value
 
 
-def simulated_statistic(null: Specification, truth: Parameters, rng: np.random.Generator) -> float:
+def simulated_statistic(
+    null: Specification, truth: ParameterSet, rng: np.random.Generator
+) -> float:
     """The likelihood ratio on a sample drawn under the null.
 
     Like the data, it is linearised at its own mean: constant returns tie the ratio to ρ so
@@ -70,17 +75,26 @@ def simulated_statistic(null: Specification, truth: Parameters, rng: np.random.G
     table[drawn.steps, drawn.rows] = drawn.values
     free = Specification.of(table)
     bound = free.under(null.variant)
-    ends = [optimize(bound.objective, bound.start(k, rng)) for k in range(NULL_STARTS)]
-    best = max([optimize(bound.objective, bound.near(truth)), *ends], key=lambda end: end.value)
+    best = _highest(bound, [bound.start(0, rng), bound.near(truth)])
     if not np.isfinite(best.value):
         raise EstimationError("The null could not be estimated.")
-    ends = [optimize(free.objective, free.start(k, rng)) for k in range(FREE_STARTS)]
-    ends += [best, optimize(free.objective, free.near(bound.parameters(best.theta)))]
-    return 2 * (max(end.value for end in ends) - best.value)
+    starts = [free.start(k, rng) for k in range(FREE_STARTS)]
+    return 2 * max(
+        0, _highest(free, [*starts, free.near(bound.parameters(best.theta))]).value - best.value
+    )
+
+
+def _highest(spec: Specification, starts: list[Array]) -> Run:
+    """The best of these starts. Of many, only those that lead after a few steps are followed."""
+    run = partial(optimize, spec.objective, tolerance=PRECISION)
+    if len(starts) > FINALISTS:
+        heats = sorted((run(start, budget=HEAT) for start in starts), key=lambda end: -end.value)
+        starts = [end.theta for end in heats[:FINALISTS]]
+    return max(map(run, starts), key=lambda end: end.value)
 
 
 def _one_test(
-    spec: Specification, truths: list[Parameters], index: int, rng: np.random.Generator
+    spec: Specification, truths: list[ParameterSet], index: int, rng: np.random.Generator
 ) -> dict[str, float]:
     number = index % len(NULLS)
     null = spec.under(list(NULLS)[number])

@@ -16,7 +16,7 @@ from riskpremia.arrays import Array
 from riskpremia.estimation.bands import tail
 from riskpremia.estimation.objective import Objective
 from riskpremia.estimation.optimizer import optimize
-from riskpremia.valuation.parameters import Parameters
+from riskpremia.valuation.parameters import ParameterSet
 from riskpremia.valuation.specification import Specification
 
 STIFFNESS = 20.0  # leaves a limit about 1% too far out
@@ -41,7 +41,7 @@ class _Limit(Objective):
         return targets[0] - STIFFNESS * shortfall * shortfall / 2, slope
 
 
-def profile_intervals(spec: Specification, estimate: Parameters, level: float) -> pd.DataFrame:
+def profile_intervals(spec: Specification, estimate: ParameterSet, level: float) -> pd.DataFrame:
     """Each parameter's range around this peak, over the values that a likelihood ratio accepts."""
     peak = spec.objective.loglikelihood(spec.encode(estimate.to_array()))
     drop = NormalDist().inv_cdf(tail(level)) ** 2 / 2
@@ -66,7 +66,7 @@ def _unit_root_factor(distance: Array) -> Array:
     return 1 + 0.6 * np.log1p(6 / distance.clip(NEAREST))
 
 
-def _limit(spec: Specification, estimate: Parameters, k: int, unit: float, floor: float) -> float:
+def _limit(spec: Specification, estimate: ParameterSet, k: int, unit: float, floor: float) -> float:
     """Push parameter k the way of `unit`. The reward grows as a logarithm, so the floor holds."""
     name = spec.labels[k]
     scaled = (lambda p: math.atanh(p * (1 - 1e-9))) if name.endswith("persistence") else float

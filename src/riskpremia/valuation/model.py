@@ -1,8 +1,11 @@
-"""The present-value model of Rambaccussing (2015), after van Binsbergen and Koijen (2010)."""
+"""Present-value models: Rambaccussing's (2015), that with momentum, and their average."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,22 +14,191 @@ from riskpremia.data.dates import When
 from riskpremia.data.frequency import Frequency
 from riskpremia.errors import DataError, EstimationError, OptionError, RiskPremiaError
 from riskpremia.estimation.replication import run_each
+from riskpremia.estimation.workflow import estimate
+from riskpremia.valuation.average import AverageFit
 from riskpremia.valuation.data.history import MONTHS
 from riskpremia.valuation.data.valuation import Valuation
 from riskpremia.valuation.expectations import observed_table
-from riskpremia.valuation.fit import PresentValueFit
-from riskpremia.valuation.markets import Markets
+from riskpremia.valuation.markets import AnyFit, Markets
+from riskpremia.valuation.paper import PresentValueFit
 from riskpremia.valuation.parameters import Linearization, Parameters
-from riskpremia.valuation.search import find_optima
+from riskpremia.valuation.search import Optimum, find_optima
 from riskpremia.valuation.simulation import draw_history
+from riskpremia.valuation.single import MomentumFit, SingleFit
 from riskpremia.valuation.specification import REGIONS, Region, Specification
 
-_RANKING_DRAWS = 100  # enough for the one band that a ranking shows
-_DETAILS = ["expected_return_10y_lower", "expected_return_10y_upper", "out_of_sample_r_squared"]
+Params: TypeAlias = Mapping[str, float] | pd.Series
+Search = Callable[[Specification], dict[str, Optimum]]
+Single = TypeVar("Single", bound=SingleFit)
+
+
+class _Model(ABC):
+    _ranking_draws: ClassVar[int] = 100  # enough for the bands that a ranking shows
+    _ranking_years: ClassVar[int] = 1  # between estimates, for its R² out of sample
+
+    @abstractmethod
+    def fit(self, data: Valuation, *, estimate_end: When = None, seed: int = 0) -> AnyFit: ...
+
+    def fit_each(
+        self,
+        markets: Mapping[str, Valuation | RiskPremiaError],
+        *,
+        estimate_end: When = None,
+        seed: int = 0,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> Markets:
+        """Fit many markets in parallel. One that fails is listed with its reason.
+
+        Parameters
+        ----------
+        markets
+            Data by name, as `read_valuations` gives them.
+        estimate_end, seed
+            As for `fit`.
+        jobs, scheduler
+            Worker processes, or a Dask scheduler's address; see `replicate`.
+        """
+        usable = {name: data for name, data in markets.items() if isinstance(data, Valuation)}
+        failures = {name: str(data) for name, data in markets.items() if name not in usable}
+        if not usable:
+            reason = next(iter(failures.values()), "There are none. Give at least one.")
+            raise DataError(f"No market can be fitted. {reason}")
+        names = list(usable)
+        task = partial(self._fit_one, estimate_end, seed)
+        runs = run_each(task, usable.values(), jobs=jobs, scheduler=scheduler, label="Markets")
+        found = ([names[k] for k in runs.results], *zip(*runs.results.values(), strict=True))
+        fits, series, details = (dict(zip(found[0], part, strict=True)) for part in found[1:])
+        failures |= {names[k]: reason for k, reason in runs.failures.items()}
+        return Markets(fits, dict(sorted(failures.items())), pd.DataFrame(details).T, series)
+
+    def _fit_one(
+        self, estimate_end: When, seed: int, data: Valuation
+    ) -> tuple[AnyFit, pd.DataFrame, pd.Series]:
+        fit = self.fit(data, estimate_end=estimate_end, seed=seed)
+        series, skill = fit.with_bootstrap(self._ranking_draws).horizons(), np.nan
+        with suppress(DataError, EstimationError):  # too short to hold any dates back
+            every = self._ranking_years * data.periods_per_year
+            skill = fit.out_of_sample(every=every, seed=seed).scores.loc[
+                fit.specification, "return_r_squared"
+            ]
+        band = series.iloc[-1].filter(like="expected_return_10y_")
+        return fit, series, pd.Series({**band, "out_of_sample_r_squared": skill})
+
+
+class _SingleModel(_Model, Generic[Single]):
+    _result: type[Single]
+
+    def fix(self, params: Params, data: Valuation) -> Single:
+        """The same kind of result at given parameters, linearised at the data's mean log ratio.
+
+        Parameters
+        ----------
+        params
+            Labelled as a fit's `params` are.
+        data
+            Prices and payouts.
+        """
+        if len(_checked(data)) < 2:
+            raise DataError("One date gives no growth. Give data for two dates or more.")
+        point = Linearization.around(float(np.nanmean(observed_table(data)[:, 1])))
+        fit = self._result(data, self._result.parameter_set.checked(params), point, data.dates[-1])
+        if fit.loglikelihood == -np.inf:
+            raise EstimationError(
+                "These parameters leave the ratio or growth without a shock of its own. Give "
+                "larger standard deviations."
+            )
+        return fit
+
+    def simulate(
+        self,
+        params: Params,
+        periods: int = 200,
+        *,
+        frequency: Frequency = "quarterly",
+        seed: int = 0,
+    ) -> Valuation:
+        """Draw real prices and payouts from the stationary distribution.
+
+        Parameters
+        ----------
+        params
+            Labelled as a fit's `params` are.
+        periods, frequency
+            The number of dates, and their spacing: "monthly", "quarterly" or "annual".
+        seed
+            Of the random draws.
+        """
+        if frequency not in MONTHS or periods < 2:
+            raise OptionError(
+                f"Cannot simulate {periods} {frequency} periods. Ask for two or more, and for one "
+                f"of {', '.join(MONTHS)}."
+            )
+        rng = np.random.default_rng(seed)
+        return draw_history(self._result.parameter_set.checked(params), periods, frequency, rng)[0]
+
+    def _estimate(self, data: Valuation, estimate_end: When, seed: int, search: Search) -> Single:
+        if seed < 0:
+            raise OptionError(f"The seed {seed} is negative. Give a whole number from 0 up.")
+        sample = _checked(data).between(end=estimate_end)
+        spec, end = Specification.of(observed_table(sample)), sample.dates[-1]
+        optima = search(spec)
+        parameters = next(iter(optima.values())).parameters
+        return self._result(data.leveled(end), parameters, spec.point, end, optima, seed)
 
 
 @dataclass(frozen=True)
-class PresentValueModel:
+class ValuationModel(_Model):
+    """The default: the average of `PresentValueModel` at both its peaks, and `MomentumModel`."""
+
+    _ranking_draws = 40  # of each of the three
+    _ranking_years = 4
+
+    def fit(self, data: Valuation, *, estimate_end: When = None, seed: int = 0) -> AverageFit:
+        """Estimate the three by maximum likelihood, and filter every date.
+
+        Parameters
+        ----------
+        data
+            Prices and payouts.
+        estimate_end
+            The last date to estimate on. Later dates are only filtered.
+        seed
+            Of the random starts, and of the bootstrap behind the bands.
+        """
+        paper = PresentValueModel().fit(data, estimate_end=estimate_end, seed=seed)
+        momentum = MomentumModel().fit(data, estimate_end=estimate_end, seed=seed)
+        assert paper.rival
+        return AverageFit(paper.data, paper, paper.rival, momentum)
+
+
+@dataclass(frozen=True)
+class MomentumModel(_SingleModel[MomentumFit]):
+    """The paper's model with a second, faster part in the expected return.
+
+    A rise in prices can then go on for some years before it is undone.
+    """
+
+    _result = MomentumFit
+
+    def fit(self, data: Valuation, *, estimate_end: When = None, seed: int = 0) -> MomentumFit:
+        """Estimate by maximum likelihood, and filter every date.
+
+        Parameters
+        ----------
+        data
+            Prices and payouts.
+        estimate_end
+            The last date to estimate on. Later dates are only filtered.
+        seed
+            Of the random starts, and of the bootstrap behind the bands.
+        """
+        search = partial(find_optima, seed=seed, variants=["momentum"])
+        return self._estimate(data, estimate_end, seed, search)
+
+
+@dataclass(frozen=True)
+class PresentValueModel(_SingleModel[PresentValueFit]):
     """Expected returns and expected growth as AR(1) processes that price an asset.
 
     The likelihood usually has a peak where expected returns are the more persistent of the two,
@@ -40,6 +212,7 @@ class PresentValueModel:
     """
 
     persistent: Region | None = None
+    _result = PresentValueFit
 
     def __post_init__(self) -> None:
         if self.persistent not in (None, *REGIONS):
@@ -47,71 +220,47 @@ class PresentValueModel:
                 f"'{self.persistent}' cannot be the persistent one. Choose returns or growth."
             )
 
-    def fit(self, data: Valuation, *, estimate_end: When = None, seed: int = 0) -> PresentValueFit:
-        """Estimate by maximum likelihood up to `estimate_end`, and filter every date."""
-        if seed < 0:
-            raise OptionError(f"The seed {seed} is negative. Give a whole number from 0 up.")
-        sample = _checked(data).between(end=estimate_end)
-        spec = Specification.of(observed_table(sample))
-        optima = find_optima(spec, seed)
-        chosen = self.persistent or next(iter(optima))
-        optima = {chosen: optima[chosen]} | optima
-        end = sample.dates[-1]
-        parameters = optima[chosen].parameters
-        return PresentValueFit(data.leveled(end), parameters, spec.point, end, optima, seed)
-
-    def fix(self, params: Mapping[str, float] | pd.Series, data: Valuation) -> PresentValueFit:
-        """The same kind of result at given parameters, linearised at the data's mean log ratio."""
-        if len(_checked(data)) < 2:
-            raise DataError("One date gives no growth. Give data for two dates or more.")
-        point = Linearization.around(float(np.nanmean(observed_table(data)[:, 1])))
-        fit = PresentValueFit(data, Parameters.checked(params), point, data.dates[-1])
-        if fit.loglikelihood == -np.inf:
-            raise EstimationError(
-                "These parameters leave the ratio or growth without a shock of its own. Give "
-                "larger standard deviations."
-            )
-        return fit
-
-    def simulate(
+    def fit(
         self,
-        params: Mapping[str, float] | pd.Series,
-        periods: int = 200,
-        *,
-        frequency: Frequency = "quarterly",
-        seed: int = 0,
-    ) -> Valuation:
-        """Draw `periods` dates of real prices and payouts from the stationary distribution."""
-        if frequency not in MONTHS or periods < 2:
-            raise OptionError(
-                f"Cannot simulate {periods} {frequency} periods. Ask for two or more, and for one "
-                f"of {', '.join(MONTHS)}."
-            )
-        rng = np.random.default_rng(seed)
-        return draw_history(Parameters.checked(params), periods, frequency, rng)[0]
-
-    def fit_each(
-        self,
-        markets: Mapping[str, Valuation | RiskPremiaError],
+        data: Valuation,
         *,
         estimate_end: When = None,
         seed: int = 0,
-        jobs: int | None = None,
-        scheduler: str | None = None,
-    ) -> Markets:
-        """Fit many markets in parallel. One that fails is listed with its reason."""
-        usable = {name: data for name, data in markets.items() if isinstance(data, Valuation)}
-        failures = {name: str(data) for name, data in markets.items() if name not in usable}
-        if not usable:
-            reason = next(iter(failures.values()), "There are none. Give at least one.")
-            raise DataError(f"No market can be fitted. {reason}")
-        names = list(usable)
-        task = partial(_fit_one, self, estimate_end, seed)
-        runs = run_each(task, usable.values(), jobs=jobs, scheduler=scheduler, label="Markets")
-        fits = {names[k]: fit for k, (fit, _) in runs.results.items()}
-        failures |= {names[k]: reason for k, reason in runs.failures.items()}
-        details = pd.DataFrame([row for _, row in runs.results.values()], list(fits), _DETAILS)
-        return Markets(fits, dict(sorted(failures.items())), details)
+        start: Params | None = None,
+    ) -> PresentValueFit:
+        """Estimate by maximum likelihood, and filter every date.
+
+        Parameters
+        ----------
+        data
+            Prices and payouts.
+        estimate_end
+            The last date to estimate on. Later dates are only filtered.
+        seed
+            Of the random starts, and of the bootstrap behind the bands.
+        start
+            Parameters to make one run from, in place of the search. The fit then has no `rival`.
+        """
+
+        def search(spec: Specification) -> dict[str, Optimum]:
+            if start is None:
+                optima = find_optima(spec, seed)
+                higher, _ = optima
+                chosen = self.persistent or higher
+                return {chosen: optima[chosen]} | optima
+            given = Parameters.checked(start)
+            spec = spec.under(self.persistent or given.persistent)
+            end = estimate(spec, spec.objective, warm=spec.near(given))
+            value = spec.objective.loglikelihood(end.theta)
+            return {spec.variant: Optimum(spec.parameters(end.theta), value, end.convergence)}
+
+        return self._estimate(data, estimate_end, seed, search)
+
+
+def load(saved: dict[str, Any]) -> AnyFit:
+    """A saved fit of any of the three models."""
+    kinds: dict[str, Any] = {fit.model: fit for fit in (AverageFit, PresentValueFit, MomentumFit)}
+    return kinds[saved["model"]].from_dict(saved)
 
 
 def _checked(data: Valuation) -> Valuation:
@@ -121,16 +270,3 @@ def _checked(data: Valuation) -> Valuation:
             "Valuation(frame) or read_valuation(file)."
         )
     return data
-
-
-def _fit_one(
-    model: PresentValueModel, estimate_end: When, seed: int, data: Valuation
-) -> tuple[PresentValueFit, list[float]]:
-    fit = model.fit(data, estimate_end=estimate_end, seed=seed)
-    band = fit.with_bootstrap(_RANKING_DRAWS).bands(10).iloc[-1]
-    try:
-        yearly = fit.out_of_sample(every=fit.data.periods_per_year, seed=seed)
-        skill = yearly.scores.loc[fit.persistent, "return_r_squared"]
-    except (DataError, EstimationError):  # too short to hold any dates back
-        skill = np.nan
-    return fit, [band["expected_return_lower"], band["expected_return_upper"], skill]

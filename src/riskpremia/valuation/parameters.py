@@ -1,4 +1,4 @@
-"""The model's parameters, and what follows from them in closed form.
+"""The parameters of the paper's model, and of the model with momentum.
 
 With g the expected growth of the payout x, μ the expected return and px the log price-payout ratio:
 
@@ -12,6 +12,7 @@ With g the expected growth of the payout x, μ the expected return and px the lo
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import NamedTuple, Self
@@ -45,35 +46,69 @@ class Linearization(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Parameters:
-    """γ0, δ0, γ1, δ1, σg, σμ, σx, ρgμ and ρμx: per period, as decimals."""
+class ParameterSet(ABC):
+    """What the parameters of every specification begin with, and can do."""
 
     growth_mean: float
     return_mean: float
     growth_persistence: float
     return_persistence: float
-    expected_growth_sd: float
-    expected_return_sd: float
-    growth_shock_sd: float
-    expected_growth_return_correlation: float
-    growth_shock_return_correlation: float
 
     @classmethod
     def checked(cls, given: Mapping[str, float] | pd.Series) -> Self:
         """Parameters from a user, refused unless they describe a stationary model."""
         space = ParameterSpace()
         space.blocks = {"all": Block(cls.names())}
-        values = space.checked(given).to_numpy()
-        if np.abs(values[2:4]).max() >= 1 or values[4:7].min() < 0:
+        values = dict(zip(cls.names(), space.checked(given).tolist(), strict=True))
+        roots, sds, correlations = (
+            [value for name, value in values.items() if name.endswith(ending)]
+            for ending in ("persistence", "sd", "correlation")
+        )
+        if max(map(abs, roots)) >= 1 or min(sds) < 0:
             raise OptionError(
                 "These parameters are impossible. Give each persistence strictly between -1 and "
                 "1, and no negative standard deviation."
             )
-        if math.hypot(*values[7:]) > 1 + 1e-9:
+        if math.hypot(*correlations) > 1 + 1e-9:
             raise OptionError(
                 "No shocks have these two correlations. Their squares must sum to at most 1."
             )
-        return cls(*values.tolist())
+        return cls(**values)
+
+    @classmethod
+    @abstractmethod
+    def from_reduced(cls, reduced: Array, point: Linearization) -> Self:
+        """The inverse of `reduced`."""
+
+    @abstractmethod
+    def reduced(self, point: Linearization) -> Array:
+        """The same model as `system.systems` takes it."""
+
+    @property
+    def tied(self) -> bool:
+        """Whether these lie on the border of two regions of the search, and so at no peak."""
+        return False
+
+    @classmethod
+    def names(cls) -> tuple[str, ...]:
+        return tuple(field.name for field in fields(cls))
+
+    def to_array(self) -> Array:
+        return np.array(list(vars(self).values()))
+
+    def to_series(self) -> pd.Series:
+        return pd.Series(vars(self), name="estimate")
+
+
+@dataclass(frozen=True)
+class Parameters(ParameterSet):
+    """The paper's γ0, δ0, γ1, δ1, σg, σμ, σx, ρgμ and ρμx: per period, as decimals."""
+
+    expected_growth_sd: float
+    expected_return_sd: float
+    growth_shock_sd: float
+    expected_growth_return_correlation: float
+    growth_shock_return_correlation: float
 
     @classmethod
     def from_reduced(cls, reduced: Array, point: Linearization) -> Self:
@@ -111,12 +146,35 @@ class Parameters:
         """Whether the two correlations lie on the unit circle, the edge of what is possible."""
         return math.hypot(*self.to_array()[7:]) > 1 - EDGE
 
+
+@dataclass(frozen=True)
+class MomentumParameters(ParameterSet):
+    """Per period, as decimals. After γ0, δ0, γ1 and δ1 they are as in `system`, in its order."""
+
+    expected_growth_sd: float
+    growth_shock_sd: float
+    ratio_on_expected_growth: float
+    ratio_on_growth_shock: float
+    ratio_shock_sd: float
+    momentum_persistence: float
+    momentum_on_expected_growth: float
+    momentum_on_ratio_shock: float
+
     @classmethod
-    def names(cls) -> tuple[str, ...]:
-        return tuple(field.name for field in fields(cls))
+    def from_reduced(cls, reduced: Array, point: Linearization) -> Self:
+        """The inverse of `reduced`.
 
-    def to_array(self) -> Array:
-        return np.array(list(vars(self).values()))
+        The ratio's own shock enters as a moving average, own + later L, and the data cannot tell
+        that from later + own L. The invertible one is taken, in which prices reveal the news.
+        """
+        γ0, A, γ1, δ1, σg, σx, on_g, on_x, own, φ, m_g, m_own = reduced.tolist()
+        own, later = sorted([own, m_own - φ * own], key=abs, reverse=True)
+        g, x, p = (math.copysign(1, sd) for sd in (σg, σx, own))
+        δ0 = point.kappa + γ0 - (1 - point.rho) * A
+        ratio, momentum = (g * on_g, x * on_x, p * own), (g * m_g, p * (later + φ * own))
+        return cls(γ0, δ0, γ1, δ1, g * σg, x * σx, *ratio, φ, *momentum)
 
-    def to_series(self) -> pd.Series:
-        return pd.Series(vars(self), name="estimate")
+    def reduced(self, point: Linearization) -> Array:
+        reduced = self.to_array()
+        reduced[1] = (point.kappa + self.growth_mean - self.return_mean) / (1 - point.rho)
+        return reduced

@@ -1,6 +1,7 @@
 """The search for two maxima: where returns are the more persistent, and where growth is."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,8 +12,8 @@ import pandas as pd
 from riskpremia.errors import EstimationError
 from riskpremia.estimation.optimizer import Convergence, multistart, optimize
 from riskpremia.estimation.replication import replicate
-from riskpremia.valuation.parameters import Parameters
-from riskpremia.valuation.specification import REGIONS, Region, Specification
+from riskpremia.valuation.parameters import Parameters, ParameterSet
+from riskpremia.valuation.specification import REGIONS, Specification
 
 STARTS = 32  # in each region
 STRANDED = 1 - 1e-7  # a persistence on the flat ridge towards ±1, where a run stalls
@@ -23,14 +24,16 @@ BUDGET = 500  # evaluations from the paper's box; a run that reaches a peak take
 class Optimum:
     """The best parameters of one region, and the record of the search for them."""
 
-    parameters: Parameters
+    parameters: ParameterSet
     loglikelihood: float
     convergence: Convergence
 
 
-def find_optima(spec: Specification, seed: int, starts: int = STARTS) -> dict[Region, Optimum]:
-    """Each region's optimum, the higher first."""
-    found = {region: find_optimum(spec.under(region), seed, starts) for region in REGIONS}
+def find_optima(
+    spec: Specification, seed: int, starts: int = STARTS, variants: Sequence[str] = REGIONS
+) -> dict[str, Optimum]:
+    """Each variant's optimum, the higher first."""
+    found = {variant: find_optimum(spec.under(variant), seed, starts) for variant in variants}
     return dict(sorted(found.items(), key=lambda item: -item[1].loglikelihood))
 
 
@@ -62,7 +65,7 @@ def _from_the_box(spec: Specification, index: int, rng: np.random.Generator) -> 
     values = rng.uniform([-0.5, -0.5, -1, -1, 0, 0, 0], [1, 1, 1, 1, 0.6, 0.6, 0.6])
     start = spec.encode(np.append(values, [radius * math.cos(angle), radius * math.sin(angle)]))
     end = optimize(spec.objective, start, budget=BUDGET)
-    found = spec.parameters(end.theta)
+    found = Parameters(*spec.decode(end.theta))
     if not end.converged or np.abs(found.to_array()[2:4]).max() > STRANDED:
         raise EstimationError("The run did not converge.")
     return {"params": found.to_array(), "persistent": found.persistent, "loglikelihood": end.value}

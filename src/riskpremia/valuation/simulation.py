@@ -12,7 +12,7 @@ from riskpremia.statespace.system import Observations
 from riskpremia.valuation.data.history import MONTHS
 from riskpremia.valuation.data.valuation import Valuation
 from riskpremia.valuation.expectations import COLUMNS, expected_average
-from riskpremia.valuation.parameters import Linearization, Parameters
+from riskpremia.valuation.parameters import Linearization, ParameterSet
 from riskpremia.valuation.system import system_of
 
 LAST_YEAR = 2024
@@ -20,7 +20,7 @@ MOST_YEARS = 1000
 
 
 def draw_history(
-    parameters: Parameters, periods: int, frequency: Frequency, rng: np.random.Generator
+    parameters: ParameterSet, periods: int, frequency: Frequency, rng: np.random.Generator
 ) -> tuple[Valuation, pd.DataFrame]:
     """A history linearised at its own long-run ratio, and the truth in percent a year."""
     spread = parameters.return_mean - parameters.growth_mean
@@ -38,7 +38,7 @@ def draw_history(
 
 
 def draw_on(
-    parameters: Parameters,
+    parameters: ParameterSet,
     point: Linearization,
     dates: pd.DatetimeIndex,
     frequency: Frequency,

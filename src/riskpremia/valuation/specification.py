@@ -19,18 +19,24 @@ from riskpremia.errors import DataError
 from riskpremia.estimation.objective import Objective
 from riskpremia.estimation.space import Block, ParameterSpace
 from riskpremia.statespace.system import Observations
-from riskpremia.valuation.parameters import Linearization, Parameters
+from riskpremia.valuation.parameters import (
+    Linearization,
+    MomentumParameters,
+    Parameters,
+    ParameterSet,
+)
 from riskpremia.valuation.system import systems
 
 Region = Literal["returns", "growth"]
 REGIONS: tuple[Region, ...] = ("returns", "growth")
-FEWEST = 24  # complete periods on which the nine parameters are estimated
+FEWEST = 24  # complete periods on which the parameters are estimated
 
 # Each variant of the model: the entries of `Parameters.reduced` that it leaves free.
 FREE = {
     "unrestricted": (0, 1, 2, 3, 4, 5, 6, 7, 8),
     "returns": (0, 1, 2, 3, 4, 5, 6, 7, 8),  # δ1 ≥ γ1
     "growth": (0, 1, 2, 3, 4, 5, 6, 7, 8),  # γ1 ≥ δ1
+    "momentum": (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11),
     "returns_not_persistent": (0, 1, 2, 4, 5, 6, 7, 8),
     "returns_constant": (0, 1, 2, 5, 6),  # σg follows from the ratio's shock
     "growth_not_persistent": (0, 1, 3, 4, 5, 6, 7, 8),
@@ -55,10 +61,11 @@ class Specification(ParameterSpace):
         """From growth and the log ratio, a row per period. Linearised at the mean by default."""
         _refuse_uninformative(table)
         growth, ratio = table.T
-        centers = np.zeros(9)
+        centers = np.zeros(12)
         centers[:2] = np.nanmean(table, axis=0)
         noise, moves = np.nanstd(growth), np.nanstd(np.diff(ratio))
         scales = np.array([noise, np.nanstd(ratio), 1, 1, noise / 3, noise, moves, moves, moves])
+        scales = np.append(scales, [1, moves / 2, moves / 2])
         point = point or Linearization.around(centers[1])
         return cls(Observations.from_table(table), point, centers, scales)
 
@@ -76,32 +83,35 @@ class Specification(ParameterSpace):
             return self.parameters(theta).to_array()
 
         def encode(params: Array) -> Array:
-            return self.coordinates(Parameters(*params).reduced(self.point))
+            return self.coordinates(self._kind(*params).reduced(self.point))
 
-        return {"all": Block(Parameters.names(), decode, encode, size=len(FREE[self.variant]))}
+        return {"all": Block(self._kind.names(), decode, encode, size=len(FREE[self.variant]))}
 
     @cached_property
     def objective(self) -> Objective:
         layout, rho = self._layout, self.point.rho
         return Objective(lambda thetas: systems(_reduce(thetas, *layout), rho), self.observations)
 
-    def parameters(self, theta: Array) -> Parameters:
-        return Parameters.from_reduced(_reduce(theta[None], *self._layout)[0], self.point)
+    def parameters(self, theta: Array) -> ParameterSet:
+        return self._kind.from_reduced(_reduce(theta[None], *self._layout)[0], self.point)
 
     def coordinates(self, reduced: Array) -> Array:
         """The theta of reduced parameters, without what this variant fixes."""
-        theta = np.arcsinh((reduced - self.centers) / self.scales)
+        theta = np.arcsinh((reduced - self.centers[: len(reduced)]) / self.scales[: len(reduced)])
         theta[2:4] = np.arctanh(reduced[2:4].clip(-1 + 1e-12, 1 - 1e-12))
+        if self.variant == "momentum":
+            theta[9] = np.arccos(np.sqrt(np.clip(reduced[9] / reduced[3], 0, 1)))
         if self.variant in _ORDER:
             theta[2:4] = theta[2:4].max(), math.sqrt(abs(theta[2] - theta[3]))
         return theta[list(FREE[self.variant])]
 
-    def near(self, parameters: Parameters) -> Array:
+    def near(self, parameters: ParameterSet) -> Array:
         """A start moved off any zero loading or tie of persistences, where a search would stay."""
         theta = self.encode(parameters.to_array())
         mirrored = [4, 5, 8, *([3] if self.variant in _ORDER else [])]
         stuck = [i in mirrored for i in FREE[self.variant]]
         theta[stuck] = theta[stuck].clip(_NUDGE)
+        theta[9:10] = theta[9:10].clip(_NUDGE, math.pi / 2 - _NUDGE)
         return theta
 
     def start(self, number: int, rng: np.random.Generator) -> Array:
@@ -110,6 +120,8 @@ class Specification(ParameterSpace):
         Even ones let expected growth explain part of realised growth. Odd ones let it explain runs
         in the ratio instead: that peak is often the highest, and seldom found from the others.
         """
+        if self.variant == "momentum":
+            return _momentum_start(number, rng)
         noise, moves = self.scales[5:7]
         runs = number % 2 == 1
         higher = math.tanh(rng.uniform(2.3, 4.0) if runs else rng.uniform(1.3, 3.5))
@@ -129,11 +141,26 @@ class Specification(ParameterSpace):
         loadings *= moves / np.linalg.norm(loadings)
         return self.coordinates(np.array([*self.centers[:2], γ1, δ1, σg, σx, *loadings]))
 
+    @property
+    def _kind(self) -> type[ParameterSet]:
+        return MomentumParameters if self.variant == "momentum" else Parameters
+
     @cached_property
     def _layout(self) -> tuple[Indices, Array, Array, int, bool, float]:
         free, order = np.array(FREE[self.variant]), _ORDER.get(self.variant, 0)
         constant_returns = self.variant == "returns_constant"
         return free, self.centers, self.scales, order, constant_returns, self.point.rho
+
+
+def _momentum_start(number: int, rng: np.random.Generator) -> Array:
+    """Expected growth is brief in even starts and lasting in odd ones, since each has its peak."""
+    growth = rng.uniform(1.5, 3.3) if number % 2 else rng.uniform(0.2, 1.8)
+    if number % 8 == 4:  # a zigzag
+        growth = -rng.uniform(0.5, 3.0)
+    share, loadings = rng.uniform(0.1, 0.9), rng.normal(0, 0.3, 3)
+    sds = np.arcsinh([3 * math.sqrt(share) / math.cosh(growth), math.sqrt(1 - share)])
+    ratio, momentum = [*loadings[:2], 0.6], [rng.uniform(0.1, 1.2), loadings[2], 0.6]
+    return np.array([0, 0, growth, rng.uniform(1.2, 3.0), *sds, *ratio, *momentum])
 
 
 def _refuse_uninformative(table: Array) -> None:
@@ -163,11 +190,11 @@ def _reduce(
     rho: float,
 ) -> Array:
     """Reduced parameters from coordinates. sinh is linear near the data and quick far from them."""
-    out = np.zeros((len(thetas), 9))
+    out = np.zeros((len(thetas), max(9, len(free))))
     for b in range(len(thetas)):
         for k in range(len(free)):
             i, value = free[k], thetas[b, k]
-            if i == 2 or i == 3:
+            if i == 2 or i == 3 or i == 9:
                 out[b, i] = value
             elif b > 0 and value == thetas[0, k]:  # a batch mostly repeats its first row
                 out[b, i] = out[0, i]
@@ -178,6 +205,8 @@ def _reduce(
             higher, lower = growth, growth - returns * returns
             growth, returns = (higher, lower) if order > 0 else (lower, higher)
         out[b, 2], out[b, 3] = math.tanh(growth), math.tanh(returns)
+        if len(free) > 9:
+            out[b, 9] = out[b, 3] * math.cos(out[b, 9]) ** 2
         if constant_returns:
             out[b, 4] = out[b, 6] * (1 - rho * out[b, 2])
     return out

@@ -3,26 +3,31 @@
 The state is expected growth, the log ratio and realised growth, each less its mean. The last two
 are observed exactly. Substituting the expected return out gives the paper's equation 16:
 
-    g[t+1]  = γ1 g[t]                      + σg z1
-    px[t+1] = δ1 px[t] + B2 (γ1 - δ1) g[t] + on_g z1 + on_x z2 + own z3
-    Δx[t+1] = g[t]                         + σx z2
+    g[t+1]  = γ1 g[t]                             + σg z1
+    px[t+1] = δ1 px[t] + B2 (γ1 - δ1) g[t] + m[t] + on_g z1 + on_x z2 + own z3
+    Δx[t+1] = g[t]                                + σx z2
+    m[t+1]  = φ m[t]                              + m_g z1            + m_own z3
+
+The paper has no m. With it, the expected return has a fast part, momentum, beside the slow one.
+It does not load on z2, and φ lies between 0 and δ1: these identify it.
 """
 
 from riskpremia.arrays import Array
 from riskpremia.compiled import kernel
 from riskpremia.statespace.system import System, blank_systems
-from riskpremia.valuation.parameters import Linearization, Parameters
+from riskpremia.valuation.parameters import Linearization, ParameterSet
 
 
-def system_of(parameters: Parameters, point: Linearization) -> System:
+def system_of(parameters: ParameterSet, point: Linearization) -> System:
     """The system at given parameters."""
     return systems(parameters.reduced(point)[None], point.rho).member(0)
 
 
 @kernel
 def systems(reduced: Array, rho: float) -> System:
-    """A batch of systems, each started from its stationary distribution."""
-    batch = blank_systems(len(reduced), 3, 2)
+    """Stationary systems from rows of γ0, A, γ1, δ1, σg, σx, on_g, on_x, own[, φ, m_g, m_own]."""
+    momentum = reduced.shape[1] > 9
+    batch = blank_systems(len(reduced), 4 if momentum else 3, 2)
     T, Q, V = batch.transition, batch.shock_covariance, batch.initial_covariance
     for b in range(len(reduced)):
         γ1, δ1, σg, σx = reduced[b, 2], reduced[b, 3], reduced[b, 4], reduced[b, 5]
@@ -44,4 +49,21 @@ def systems(reduced: Array, rho: float) -> System:
 
         batch.loadings[b, 0, 2] = batch.loadings[b, 1, 1] = 1.0
         batch.intercepts[b, 0], batch.intercepts[b, 1] = reduced[b, 0], reduced[b, 1]
+
+    for b in range(len(reduced) if momentum else 0):  # m, and what it adds to the ratio's moments
+        γ1, δ1, pull, σg = T[b, 0, 0], T[b, 1, 1], T[b, 1, 0], reduced[b, 4]
+        φ, m_g, m_own = reduced[b, 9], reduced[b, 10], reduced[b, 11]
+        T[b, 1, 3], T[b, 3, 3] = 1.0, φ
+        Q[b, 3, 3] = m_g * m_g + m_own * m_own
+        Q[b, 0, 3] = Q[b, 3, 0] = σg * m_g
+        Q[b, 1, 3] = Q[b, 3, 1] = reduced[b, 6] * m_g + reduced[b, 8] * m_own
+
+        mm = V[b, 3, 3] = Q[b, 3, 3] / (1 - φ * φ)
+        gm = V[b, 0, 3] = V[b, 3, 0] = Q[b, 0, 3] / (1 - γ1 * φ)
+        pm = V[b, 1, 3] = V[b, 3, 1] = (φ * (pull * gm + mm) + Q[b, 1, 3]) / (1 - δ1 * φ)
+        V[b, 2, 3] = V[b, 3, 2] = φ * gm
+        gp = γ1 * gm / (1 - γ1 * δ1)
+        V[b, 0, 1] = V[b, 1, 0] = V[b, 0, 1] + gp
+        V[b, 1, 1] += (mm + 2 * (pull * (δ1 * gp + gm) + δ1 * pm)) / (1 - δ1 * δ1)
+        V[b, 1, 2] = V[b, 2, 1] = V[b, 1, 2] + δ1 * gp + gm
     return batch

@@ -16,18 +16,18 @@ from riskpremia.statespace import filtering
 from riskpremia.statespace.simulation import simulate
 from riskpremia.statespace.system import Observations
 from riskpremia.valuation.expectations import expected_average
-from riskpremia.valuation.parameters import Linearization, Parameters
+from riskpremia.valuation.parameters import Linearization, ParameterSet
 from riskpremia.valuation.specification import Specification
 from riskpremia.valuation.system import system_of, systems
 
-Estimates = tuple[Parameters | None, ...]  # of each replication; None where it failed
+Estimates = tuple[ParameterSet | None, ...]  # of each replication; None where it failed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PresentValueBootstrap(Bootstrap):
     """Parameter draws, and each artificial sample's states at them and at the truth."""
 
-    _truth: Parameters
+    _truth: ParameterSet
     _point: Linearization
     _states: Array  # (draws, filtered or smoothed, at the truth or at the draw, dates, states)
 
@@ -51,7 +51,7 @@ class PresentValueBootstrap(Bootstrap):
 
 def estimate_again(
     spec: Specification,
-    truth: Parameters,
+    truth: ParameterSet,
     dates: Observations,
     kept: Estimates,
     index: int,

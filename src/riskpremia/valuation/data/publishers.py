@@ -88,7 +88,7 @@ def _oecd(table: TextTable, reading: Reading) -> Contents | None:
         {code: partial(column, code) for code in (_OECD_PRICE, ratio)},
         replace(reading, real=reading.real or reading.price == _OECD_PRICE),
         "OECD, analytical house price indicators",
-        f"houses, {_market(table)}",
+        f"{_market(table)}, houses",
     )
 
 
@@ -115,7 +115,7 @@ def _goyal_welch(table: TextTable, reading: Reading) -> Contents | None:
 
     rates = {"infl": partial(yearly, "infl", 0), "Rfree": partial(yearly, "Rfree", 1)}
     reading = reading.or_else(price=price, payout=payout, inflation="infl", riskfree="tbl")
-    reading, credit = replace(reading, units=_DECIMALS), "Amit Goyal and Ivo Welch, predictor data"
+    reading, credit = replace(reading, units=_DECIMALS), "Goyal and Welch, predictor data"
     return _us_stocks(table_columns(table) | rates, reading, credit, "twelve-month sums")
 
 
@@ -145,8 +145,8 @@ def _macrohistory(table: TextTable, reading: Reading) -> Contents | None:
     return Contents(
         table_columns(table) | {"eq_capgain": gains},
         replace(reading, units=_DECIMALS, keep_outliers=True),
-        "Jordà, Schularick and Taylor, Macrohistory Database",
-        f"{'stocks' if stocks else 'houses'}, {_market(table)}",
+        "Jordà-Schularick-Taylor, Macrohistory Database",
+        f"{_market(table)}, {'stocks' if stocks else 'houses'}",
         ("Wars and hyperinflations are real jumps, so every value is kept.",),
     )
 
@@ -155,7 +155,7 @@ def _zillow(table: TextTable, reading: Reading) -> Contents | None:
     """One file has home values, and another monthly rents. Only their size tells them apart."""
     if not _has(table, "RegionID", "SizeRank", "RegionName", "value"):
         return None
-    credit, market = "Zillow Research", f"houses, {_market(table)}"
+    credit, market = "Zillow Research", f"{_market(table)}, houses"
     if pd.Series(table.numbers("value")).median() > _MOST_RENT:
         columns: Columns = {"ZHVI": partial(table_column, table, "value")}
         return Contents(columns, reading.or_else(price="ZHVI"), credit, market)
@@ -174,4 +174,4 @@ def _nationwide(table: TextTable, reading: Reading) -> Contents | None:
     columns = {f"{kind[n]} {measure[n]}": column for n, column in table_columns(table).items()}
     columns |= {name.removesuffix(" Index"): column for name, column in columns.items()}
     reading = reading.or_else(price="All Houses (UK) Price")
-    return Contents(columns, reading, "Nationwide Building Society", "houses, United Kingdom")
+    return Contents(columns, reading, "Nationwide Building Society", "United Kingdom, houses")

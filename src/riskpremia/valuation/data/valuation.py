@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from riskpremia.arrays import Array
 from riskpremia.data.dates import When, span
 from riskpremia.data.frequency import PERIOD_NAMES, Frequency, periods
 from riskpremia.data.source import LeftOut, Source
@@ -121,7 +122,7 @@ class Valuation:
     @property
     def dates(self) -> pd.DatetimeIndex:
         """One for every period, gaps included. The first only supplies the base for growth."""
-        return pd.DatetimeIndex(self._history["date"], name="date", copy=True)
+        return pd.DatetimeIndex(self._values("date"), name="date", copy=True)
 
     @property
     def frequency(self) -> Frequency:
@@ -148,29 +149,26 @@ class Valuation:
     @property
     def ratio(self) -> pd.Series:
         """The price over a year's payout."""
-        return (self._scale * self._column("ratio")).rename("ratio")
+        return pd.Series(self._scale * self._values("ratio"), self.dates, name="ratio")
 
     @property
     def growth(self) -> pd.Series:
         """The payout's log growth in the period up to each date, in percent a year."""
-        return self._annualized(np.log(self._column("payout")).diff(), "growth")
+        return self._annualized(np.diff(np.log(self._values("payout"))), "growth")
 
     @property
     def returns(self) -> pd.Series:
         """The exact log return in the period up to each date, in percent a year."""
-        ratio = self.ratio * self.periods_per_year
-        return (self._annualized(np.log((1 + ratio) / ratio.shift())) + self.growth).rename(
-            "return"
-        )
+        ratio = self._scale * self._values("ratio") * self.periods_per_year
+        growth = np.diff(np.log(self._values("payout")))
+        return self._annualized(np.log((1 + ratio[1:]) / ratio[:-1]) + growth, "return")
 
     @property
     def riskfree(self) -> pd.Series:
         """The log return on bills in the same periods and terms as `returns`; NaN if not given."""
-        bills = self._annualized(
-            np.log1p(self._column("riskfree").shift() / 100 / self.periods_per_year)
-        )
-        inflation = self._annualized(np.log(self._column("deflator")).diff()) if self.real else 0
-        return (bills - inflation).rename("riskfree")
+        bills = np.log1p(self._values("riskfree")[:-1] / 100 / self.periods_per_year)
+        inflation = np.diff(np.log(self._values("deflator"))) if self.real else 0
+        return self._annualized(bills - inflation, "riskfree")
 
     def between(self, start: When = None, end: When = None) -> Self:
         """The data on a range of dates. A stated mean yield then holds over those dates.
@@ -183,7 +181,9 @@ class Valuation:
         return self.cut(start, end).leveled()
 
     def cut(self, start: When = None, end: When = None) -> Self:
-        """As `between`, but the ratio keeps its level."""
+        """As `between`, with the same parameters, but the ratio keeps its level."""
+        if start is None and end is None:
+            return self
         history = self._history[self._history["date"].between(*span(start, end))]
         if history[["ratio", "payout"]].dropna().empty:
             raise DataError(
@@ -198,7 +198,7 @@ class Valuation:
         """The same data, scaled so that a stated mean yield holds over the dates up to `end`."""
         if self._reading.mean_yield is None:
             return self
-        measured = level.average_yield(self._column("ratio").loc[:end])
+        measured = level.average_yield(pd.Series(self._values("ratio"), self.dates).loc[:end])
         return self._with(_scale=measured / self._reading.mean_yield)
 
     def extended(self, new: "Valuation") -> Self:
@@ -298,11 +298,13 @@ class Valuation:
     def __repr__(self) -> str:
         return f"<Valuation: {self.frequency}, {self._span()}>"
 
-    def _column(self, name: str) -> pd.Series:
-        return self._history[name].set_axis(self.dates)
+    def _values(self, name: str) -> Array:
+        return self._history[name].to_numpy()
 
-    def _annualized(self, changes: pd.Series, name: str | None = None) -> pd.Series:
-        return (100 * self.periods_per_year * changes).rename(name)
+    def _annualized(self, changes: Array, name: str) -> pd.Series:
+        return pd.Series(
+            np.append(np.nan, 100 * self.periods_per_year * changes), self.dates, name=name
+        )
 
     def _span(self) -> str:
         return f"{self.dates[0]:%Y-%m-%d} to {self.dates[-1]:%Y-%m-%d}"

@@ -1,14 +1,14 @@
 """Charts of the present-value model."""
 
+import numpy as np
 import pandas as pd
 
 from riskpremia.data.frequency import PERIOD_NAMES
 from riskpremia.report.drawing import Chart, bars, histogram, lines, multiples
-from riskpremia.valuation.fit import PresentValueFit
-from riskpremia.valuation.markets import Markets
+from riskpremia.valuation.markets import AnyFit, Markets
 
 PERCENT = "Percent a year"
-OPTIMA = {"returns": "Returns persistent", "growth": "Growth persistent"}
+OPTIMA = {"returns": "Returns persistent", "growth": "Growth persistent", "momentum": "Momentum"}
 SERIES = {"expected_return": "Expected return", "expected_growth": "Expected growth"}
 PARAMETERS = {
     "growth_mean": "Mean growth, γ0",
@@ -20,18 +20,36 @@ PARAMETERS = {
     "growth_shock_sd": "Shock to realised growth, σx",
     "expected_growth_return_correlation": "Correlation ρgμ",
     "growth_shock_return_correlation": "Correlation ρμx",
+    "ratio_on_expected_growth": "Ratio's response to expected growth's shock",
+    "ratio_on_growth_shock": "Ratio's response to realised growth's shock",
+    "ratio_shock_sd": "Ratio's own shock",
+    "momentum_persistence": "Persistence of momentum, φ",
+    "momentum_on_expected_growth": "Momentum's response to expected growth's shock",
+    "momentum_on_ratio_shock": "Momentum's response to the ratio's own shock",
 }
 MOST_LINES = 6
 
 
 def expectation(
-    fit: PresentValueFit,
+    fit: AnyFit,
     series: str = "expected_return",
     years: float | None = None,
     *,
     truth: pd.DataFrame | None = None,
 ) -> Chart:
-    """expected_return or expected_growth, filtered with its band and smoothed, and any truth."""
+    """An expectation over time: filtered, with its band, and smoothed.
+
+    Parameters
+    ----------
+    fit
+        Any valuation fit.
+    series
+        "expected_return" or "expected_growth".
+    years
+        The horizon to average over. By default, the next period.
+    truth
+        The true series of simulated data, to draw beside it.
+    """
     frame = (
         fit.bands(years).filter(like=series).rename(columns=lambda c: c.replace(series, "Filtered"))
     )
@@ -39,12 +57,9 @@ def expectation(
     if truth is not None:
         frame["True"] = truth[series]
     close = (frame["Smoothed"] - frame["Filtered"]).abs().median() < 0.01
-    horizon = (
-        f"the next {PERIOD_NAMES[fit.data.frequency] if years is None else f'{years:g} years'}"
-    )
     return lines(
         frame,
-        title=f"{SERIES[series]} over {horizon}",
+        title=f"{SERIES[series]} over {_horizon(fit, years)}",
         subtitle="Filtered from data up to each date, with a 90% band; smoothed from all data."
         + " The two coincide." * bool(close),
         y_title=PERCENT,
@@ -52,22 +67,36 @@ def expectation(
     )
 
 
-def ratio_decomposition(fit: PresentValueFit) -> Chart:
-    """The log price-payout ratio's distance from its long-run level, and its two parts."""
+def ratio_decomposition(fit: AnyFit) -> Chart:
+    """The price-payout ratio's distance from its long-run level, and its two parts.
+
+    Parameters
+    ----------
+    fit
+        Any valuation fit.
+    """
     labels = {"deviation": "Ratio", "discount_rates": "Discount rates", "growth": "Expected growth"}
     return lines(
-        fit.decompose().rename(columns=labels),
+        100 * np.expm1(fit.decompose().rename(columns=labels) / 100),
         title="What moves the price-payout ratio",
-        subtitle="The two parts sum to the ratio's distance from its long-run level.",
-        y_title="Percent, in logs",
+        subtitle="The two parts, compounded, give the ratio's distance from its long-run level.",
+        y_title="Percent",
         levels=[0],
         digits=1,
     )
 
 
-def rival_optima(fit: PresentValueFit) -> Chart:
-    """Both expectations under each of the two optima."""
-    paths = {OPTIMA[one.persistent]: one.expected() for one in (fit, fit.rival) if one}
+def rival_optima(fit: AnyFit, years: float | None = None) -> Chart:
+    """Both expectations under each optimum, or each specification of an average.
+
+    Parameters
+    ----------
+    fit
+        Any valuation fit.
+    years
+        The horizon to average over. By default, the next period.
+    """
+    paths = {OPTIMA[name]: one.expected(years) for name, one in fit.members.items()}
     panels = [
         lines(
             pd.DataFrame({n: path[series] for n, path in paths.items()}),
@@ -76,15 +105,26 @@ def rival_optima(fit: PresentValueFit) -> Chart:
         )
         for series, title in SERIES.items()
     ]
-    return multiples(panels, title="The same prices, read under each optimum")
+    return multiples(
+        panels, title="The same prices, read in each way", subtitle=f"Over {_horizon(fit, years)}."
+    )
 
 
-def scattered_optima(starts: pd.DataFrame, fit: PresentValueFit) -> Chart:
-    """Histograms of where `fit.random_starts()` ended."""
+def scattered_optima(starts: pd.DataFrame, fit: AnyFit) -> Chart:
+    """Histograms of where random starts ended.
+
+    Parameters
+    ----------
+    starts
+        From `fit.random_starts()`.
+    fit
+        Its estimates are marked.
+    """
     marks = {"loglikelihood": fit.loglikelihood, **fit.params}
     panels = [
         histogram(starts[name], title=label, x_title="", mark=marks[name])
         for name, label in {"loglikelihood": "Log-likelihood", **PARAMETERS}.items()
+        if name in starts
     ]
     return multiples(
         panels, title="Where random starts end", subtitle="The vertical line is the estimate."
@@ -92,7 +132,15 @@ def scattered_optima(starts: pd.DataFrame, fit: PresentValueFit) -> Chart:
 
 
 def market_overlay(markets: Markets, series: str = "expected_return") -> Chart:
-    """One series in each market; of many, the top three and the bottom three of the ranking."""
+    """One series in each market; of many, the top three and the bottom three of the ranking.
+
+    Parameters
+    ----------
+    markets
+        The fits.
+    series
+        "expected_return" or "expected_growth".
+    """
     names, subtitle = list(markets.ranking().index), ""
     if len(names) > MOST_LINES:
         names = names[: MOST_LINES // 2] + names[-MOST_LINES // 2 :]
@@ -102,7 +150,13 @@ def market_overlay(markets: Markets, series: str = "expected_return") -> Chart:
 
 
 def market_ranking(markets: Markets) -> Chart:
-    """Each market's expected ten-year return, with its band where there is one."""
+    """Each market's expected ten-year return, with its band where there is one.
+
+    Parameters
+    ----------
+    markets
+        The fits.
+    """
     returns = markets.ranking().filter(like="expected_return_10y")
     frame = returns.rename(columns=lambda c: c.replace("expected_return_10y", "Expected return"))
     return bars(
@@ -112,3 +166,26 @@ def market_ranking(markets: Markets) -> Chart:
         + (", with 90% bands." if frame.shape[1] > 1 else "."),
         value_title=PERCENT,
     )
+
+
+def market_levels(markets: Markets) -> Chart:
+    """Each market's price-payout ratio against its own history.
+
+    Parameters
+    ----------
+    markets
+        The fits.
+    """
+    return bars(
+        markets.ranking()["against_history"].sort_values(ascending=False).rename("Ratio"),
+        title="Dear or cheap: the price-payout ratio against its own average",
+        subtitle="At each market's last date, against the geometric mean of all its dates.",
+        value_title="Percent",
+        digits=0,
+    )
+
+
+def _horizon(fit: AnyFit, years: float | None) -> str:
+    if years is None:
+        return f"the next {PERIOD_NAMES[fit.data.frequency]}"
+    return "the next year" if years == 1 else f"the next {years:g} years"

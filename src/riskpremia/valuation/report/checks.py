@@ -11,9 +11,9 @@ from riskpremia.estimation.optimizer import AGREEMENT
 from riskpremia.estimation.regression import CONSTANT, Regression
 from riskpremia.report.page import Block, Section, long_date
 from riskpremia.report.tables import Table
-from riskpremia.valuation.fit import PresentValueFit
 from riskpremia.valuation.forecasting import OutOfSample
 from riskpremia.valuation.hypotheses import NULLS
+from riskpremia.valuation.markets import AnyFit
 from riskpremia.valuation.report.charts import OPTIMA, SERIES, scattered_optima
 
 LABELS = {
@@ -21,7 +21,8 @@ LABELS = {
     **SERIES,
     **NULLS,
     **OPTIMA,
-    "likelier": "The likelier at each date",
+    "likelier": "The likelier peak at each date",
+    "average": "The average",
     "return_r_squared": "Returns, R²",
     "return_p_value": "Returns, p",
     "growth_r_squared": "Growth, R²",
@@ -68,9 +69,7 @@ class Checks:
     starts: pd.DataFrame | None = None
 
     @classmethod
-    def of(
-        cls, fit: PresentValueFit, tests: pd.DataFrame | None, starts: pd.DataFrame | None
-    ) -> Self:
+    def of(cls, fit: AnyFit, tests: pd.DataFrame | None, starts: pd.DataFrame | None) -> Self:
         """Run the other checks. Given parameters may leave nothing to check."""
         forecasts = None
         with suppress(DataError, EstimationError):  # too short to hold any dates back
@@ -80,7 +79,7 @@ class Checks:
         quick = fit.predictive_regression(), fit.moments(), fit.autoregression(seed=fit.seed)
         return cls(*quick, forecasts, tests, starts)
 
-    def sections(self, fit: PresentValueFit) -> list[Section]:
+    def sections(self, fit: AnyFit) -> list[Section]:
         contents = {
             "Does it forecast?": self._forecasting(fit),
             "Do expectations move, and last?": self._testing(),
@@ -108,7 +107,7 @@ class Checks:
             files["out_of_sample.csv"] = table.set_axis(table.columns.map("_".join), axis=1)
         return files
 
-    def _forecasting(self, fit: PresentValueFit) -> list[Block]:
+    def _forecasting(self, fit: AnyFit) -> list[Block]:
         if not (self.forecasts or self.regression):
             return []
         blocks: list[Block] = ["The sample is too short to forecast out of sample."]
@@ -133,10 +132,13 @@ class Checks:
     def _testing(self) -> list[Block]:
         if self.tests is None:
             return []
-        note = "Each null against the higher optimum. χ² is only a guide here; " + (
-            "p and the critical value are from a parametric bootstrap."
-            if "p_value" in self.tests
-            else "--bootstrap 500 adds bootstrap p-values."
+        note = (
+            "Each null against the higher peak of the paper's model. χ² is only a guide here; "
+            + (
+                "p and the critical value are from a parametric bootstrap."
+                if "p_value" in self.tests
+                else "--bootstrap 500 adds bootstrap p-values."
+            )
         )
         return [_table("Likelihood-ratio tests", self.tests, 3, note)]
 
@@ -150,7 +152,7 @@ class Checks:
             _table("An AR(1) on each series", self.autoregression, 3, sieve),
         ]
 
-    def _scatter(self, fit: PresentValueFit) -> list[Block]:
+    def _scatter(self, fit: AnyFit) -> list[Block]:
         if self.starts is None:
             return []
         values = self.starts["loglikelihood"]
@@ -158,7 +160,7 @@ class Checks:
         higher = (values > fit.loglikelihood + AGREEMENT).sum()
         text = (
             f"Of {len(values):,} runs that converged from random points of the paper's box, "
-            f"{same:,} ended at this optimum, {higher:,} higher and "
+            f"{same:,} ended at the paper's model's estimate, {higher:,} higher and "
             f"{len(values) - same - higher:,} lower."
         )
         return [text, scattered_optima(self.starts, fit)]

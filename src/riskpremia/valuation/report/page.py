@@ -1,54 +1,85 @@
-"""The report of the present-value model."""
+"""The report of one market's valuation."""
 
 import pandas as pd
 
 from riskpremia.data.frequency import PERIOD_NAMES
 from riskpremia.report.document import Report
-from riskpremia.report.page import KeyFigure, Page, Section, headline, long_date
+from riskpremia.report.drawing import Chart, choice
+from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
 from riskpremia.report.tables import Table
-from riskpremia.valuation.fit import PresentValueFit
+from riskpremia.valuation.expectations import SUFFIXES
+from riskpremia.valuation.fit import HORIZONS, ValuationFit, suffixed
 from riskpremia.valuation.forecasting import OutOfSample
 from riskpremia.valuation.intervals import NEAREST
+from riskpremia.valuation.markets import AnyFit, against_history
+from riskpremia.valuation.parameters import Parameters
 from riskpremia.valuation.report import charts
 from riskpremia.valuation.report.charts import OPTIMA, PARAMETERS, SERIES
 from riskpremia.valuation.report.checks import Checks
 from riskpremia.valuation.sample import ValuationSample
+from riskpremia.valuation.single import SingleFit
 
-HORIZONS = (1, 5, 10)
 CLOSE = 3.0  # log-likelihood points within which the data hardly choose between the optima
 ZIGZAG = -0.8  # a persistence
-METHOD = (
+_PAPER = (
     "The model is Rambaccussing's (2015), after van Binsbergen and Koijen (2010). Expected returns "
     "and expected payout growth each follow an AR(1), and the Campbell-Shiller identity ties them "
-    "to the log ratio of price to payout. Returns and growth are in logs.",
-    "Parameters maximise the exact likelihood of the ratio and of growth. The search covers both "
-    "the region where returns are the more persistent and the one where growth is. Bands add the "
-    "filter's error to that of the parameters, from a parametric bootstrap at the optimum in use; "
-    "they leave out doubt about which optimum is right.",
+    "to the log ratio of price to payout. Returns and growth are in logs. The exact likelihood "
+    "usually has two peaks: one where returns are the more persistent, and one where growth is."
 )
+_MOMENTUM = (
+    "The model with momentum adds a second, faster part to the expected return, so that a rise in "
+    "prices can go on for some years before it is undone."
+)
+_BANDS = "Bands add the filter's error to that of the parameters, from a parametric bootstrap"
+METHODS = {
+    "paper": (_PAPER, f"{_BANDS} at the peak in use."),
+    "momentum": (_PAPER, _MOMENTUM, f"{_BANDS}."),
+    "average": (
+        _PAPER,
+        _MOMENTUM,
+        f"The answer is the equal average of that model and each peak. {_BANDS} of each, and "
+        "hold 90% of the mixture, so they widen where the specifications disagree.",
+    ),
+}
+MODELS = {
+    "paper": "Present-value model",
+    "momentum": "Present-value model with momentum",
+    "average": "Average of present-value models",
+}
 
 
 def report(
-    fit: PresentValueFit,
+    fit: AnyFit,
     *,
     tests: pd.DataFrame | None = None,
     starts: pd.DataFrame | None = None,
     sample: ValuationSample | None = None,
     checks: bool = True,
 ) -> Report:
-    """`tests` is from `fit.likelihood_ratio_tests()`, and `starts` from `fit.random_starts()`.
+    """The report of one market.
 
-    Without `checks`, as in an update, the forecasts and diagnostics are left out.
+    Parameters
+    ----------
+    fit
+        Any valuation fit.
+    tests, starts
+        From `fit.likelihood_ratio_tests()` and `fit.random_starts()`.
+    sample
+        The truth behind simulated data.
+    checks
+        Whether to run the forecasts and diagnostics, which an update leaves out.
     """
     found = Checks.of(fit, tests, starts) if checks else Checks(tests=tests, starts=starts)
     forecasts = found.forecasts
-    parameters = fit.intervals() if fit.optima else fit.params.to_frame()
-    if sample:
+    first = next(iter(fit.members.values()))
+    parameters = first.intervals() if first.optima else first.params.to_frame()
+    if sample and first.model == "paper":
         parameters.insert(1, "true", sample.params)
     data = fit.data
     page = Page(
         title=headline("Expected returns", data.source, data.dates[-1]),
-        subtitle=f"Present-value model on {data.frequency} data, {long_date(data.dates[0])} to "
+        subtitle=f"{MODELS[fit.model]} on {data.frequency} data, {long_date(data.dates[0])} to "
         f"{long_date(data.dates[-1])}",
         answer=_answer(fit),
         figures=_figures(fit, sample),
@@ -57,26 +88,28 @@ def report(
             _expectations(fit, sample),
             _decomposition(fit),
             *([_optima(fit, forecasts)] if fit.rival else []),
-            _parameters(fit, parameters),
+            _parameters(first, parameters),
             *found.sections(fit),
         ],
-        method=METHOD,
+        method=METHODS[fit.model],
         provenance={"Prices and payouts": data.describe()},
         simulated=data.source.simulated,
     )
     summary = {
+        "model": fit.model,
         "loglikelihood": fit.loglikelihood,
         "parameters": fit.params,
         "parameter_table": parameters,
-        "persistent": fit.persistent,
+        "persistent": first.specification,
         "rho": fit.linearization.rho,
         "frequency": data.frequency,
         "date": data.dates[-1],
         "estimate_end": fit.estimate_end,
         "expected": {f"{years}y": fit.bands(years).iloc[-1] for years in HORIZONS},
+        "ratio": {"value": data.ratio.iloc[-1], **against_history(data)},
         "variance_shares": fit.variance_shares(),
         "variance_shares_in_sample": fit.variance_shares(in_sample=True),
-        "optima": fit.compare_optima().T,
+        "optima": {name: column.dropna() for name, column in fit.compare_optima().items()},
         "convergence": str(fit.convergence),
         **found.summary(),
     }
@@ -85,45 +118,44 @@ def report(
     )
 
 
-def tracked(fit: PresentValueFit) -> pd.DataFrame:
+def tracked(fit: AnyFit) -> pd.DataFrame:
     """The series whose changes an update reports."""
     frame = fit.expected().rename(columns=SERIES)
     return frame.assign(**{"Expected 10-year return": fit.expected(10)["expected_return"]})
 
 
-def _series(fit: PresentValueFit, truth: pd.DataFrame | None) -> pd.DataFrame:
-    def suffixed(frame: pd.DataFrame, suffix: str) -> pd.DataFrame:
-        return frame.set_axis(
-            frame.columns.str.replace(r"^(expected_[a-z]+)", rf"\1_{suffix}", regex=True), axis=1
-        )
-
-    parts = [fit.bands(), suffixed(fit.bands(smoothed=True), "smoothed")]
-    parts += [suffixed(fit.bands(years), f"{years}y") for years in HORIZONS]
-    parts += [fit.decompose().add_prefix("ratio_"), fit.data.ratio[1:]]
-    parts += [
-        fit.data.returns[1:].rename("realized_return"),
-        fit.data.growth[1:].rename("realized_growth"),
-    ]
+def _series(fit: AnyFit, truth: pd.DataFrame | None) -> pd.DataFrame:
+    horizons, data = fit.horizons(), fit.data
+    parts = [horizons.iloc[:, :6], suffixed(fit.bands(smoothed=True), "smoothed")]
+    parts += [horizons.iloc[:, 6:], fit.decompose().add_prefix("ratio_"), data.ratio[1:]]
+    parts += [data.returns[1:].rename("realized_return"), data.growth[1:].rename("realized_growth")]
+    for name, one in fit.members.items() if fit.model == "average" else ():
+        parts += [one.expected().add_suffix(f"_{SUFFIXES[name]}")]
+        parts += [one.expected(n).add_suffix(f"_{n}y_{SUFFIXES[name]}") for n in HORIZONS]
     if truth is not None:
-        parts.append(suffixed(truth, "true").reindex(fit.data.dates[1:]))
+        parts.append(suffixed(truth, "true").reindex(data.dates[1:]))
     return pd.concat(parts, axis=1)
 
 
-def _driver(fit: PresentValueFit) -> str:
+def _driver(fit: ValuationFit) -> str:
     shares = fit.variance_shares()
     return "discount rates" if shares["discount_rates"] > shares["growth"] else "expected growth"
 
 
-def _answer(fit: PresentValueFit) -> str:
+def _answer(fit: AnyFit) -> str:
     near, far = (fit.expected(years)["expected_return"].iloc[-1] for years in (1, 10))
+    drivers = [_driver(one) for one in (fit.members.values() if fit.model == "average" else [fit])]
+    driver = max(drivers, key=drivers.count)
+    if drivers.count(driver) < len(drivers):
+        driver += f" in {drivers.count(driver)} of the {len(drivers)} specifications"
     return (
         f"On {long_date(fit.data.dates[-1])} the expected {'real ' * fit.data.real}return was "
         f"{near:z.1f}% over the next year, and {far:z.1f}% a year over the next ten. Swings in the "
-        f"price against its payout come mostly from {_driver(fit)}."
+        f"price against its payout come mostly from {driver}."
     )
 
 
-def _figures(fit: PresentValueFit, sample: ValuationSample | None) -> list[KeyFigure]:
+def _figures(fit: AnyFit, sample: ValuationSample | None) -> list[KeyFigure]:
     def figure(label: str, series: str, years: int) -> KeyFigure:
         value, lower, upper = fit.bands(years).filter(like=series).iloc[-1]
         note = f"90% band {lower:z.1f} to {upper:z.1f}"
@@ -131,34 +163,34 @@ def _figures(fit: PresentValueFit, sample: ValuationSample | None) -> list[KeyFi
             note += f"; true {sample.expected(years).loc[fit.data.dates[-1], series]:z.1f}"
         return KeyFigure(label, f"{value:z.1f}%", note)
 
-    deviation, rates, growth = fit.decompose().iloc[-1]
-    parts = f"{rates:+z.0f} from discount rates, {growth:+z.0f} from growth, in logs"
+    level = against_history(fit.data)
+    rank = f"higher than on {level['percentile']:.0f}% of dates since {level['since']:%Y}"
     return [
         figure("Return, next year", "expected_return", 1),
         figure("Return a year, ten years", "expected_return", 10),
         figure("Payout growth, next year", "expected_growth", 1),
-        KeyFigure("Ratio against its long run", f"{deviation:+z.0f}%", parts),
+        KeyFigure("Ratio against its own average", f"{level['against_history']:+z.0f}%", rank),
     ]
 
 
-def _cautions(fit: PresentValueFit, forecasts: OutOfSample | None) -> list[str]:
+def _cautions(fit: AnyFit, forecasts: OutOfSample | None) -> list[str]:
     cautions = []
-    if rival := fit.rival:
+    if fit.model == "paper" and (rival := fit.rival):
         gap = rival.loglikelihood - fit.loglikelihood
         if not rival.parameters.tied and (gap > -CLOSE or _driver(rival) != _driver(fit)):
             cautions.append(
                 f"The likelihood has another optimum, {abs(gap):.1f} points "
                 f"{'higher' if gap > 0 else 'lower'}. There the swings come mostly from "
                 f"{_driver(rival)}, and the ten-year return is "
-                f"{rival.expected(10).iloc[-1, 0]:z.1f}% (--persistent {rival.persistent})."
+                f"{rival.expected(10).iloc[-1, 0]:z.1f}% (`persistent='{rival.persistent}'`)."
             )
         if fit.parameters.tied:
             cautions.append(
-                f"No peak was found with {fit.persistent} strictly the more persistent: this is "
+                f"No peak was found with {fit.specification} strictly the more persistent: this is "
                 "the best fit with the two equally persistent."
             )
-    if forecasts and _driver(fit) == "expected growth":
-        skill = forecasts.scores.loc[fit.persistent, "growth_r_squared"]
+    if fit.model == "paper" and forecasts and _driver(fit) == "expected growth":
+        skill = forecasts.scores.loc[fit.specification, "growth_r_squared"]
         if skill < 0:
             cautions.append(
                 "Out of sample, expected growth forecasts the payout worse than its historical "
@@ -167,7 +199,7 @@ def _cautions(fit: PresentValueFit, forecasts: OutOfSample | None) -> list[str]:
     if fit.params.filter(like="persistence").min() < ZIGZAG and fit.data.frequency != "annual":
         cautions.append(
             "An expectation reverses each period, as it does when the data are seasonal. Give "
-            "seasonally adjusted data, or use --frequency annual."
+            "seasonally adjusted data, or use `frequency='annual'`."
         )
     if (stated := fit.data.reading.mean_yield) is not None:
         cautions.append(
@@ -177,13 +209,20 @@ def _cautions(fit: PresentValueFit, forecasts: OutOfSample | None) -> list[str]:
     if not fit.data.real:
         cautions.append(
             "No price index was given, so returns and growth include any inflation in the data. "
-            "Name one with --deflator, or add --real if the data are real already."
+            "Name one with `deflator` or `inflation`, or set `real` if the data are real already."
         )
     return cautions
 
 
-def _expectations(fit: PresentValueFit, sample: ValuationSample | None) -> Section:
-    truth, far = (sample.expected(years) if sample else None for years in (None, 10))
+def _expectations(fit: AnyFit, sample: ValuationSample | None) -> Section:
+    def menu(series: str, shown: str) -> Chart:
+        horizons = {"Next period": None, "1 year": 1, "5 years": 5, "10 years": 10}
+        options = {
+            name: charts.expectation(fit, series, n, truth=sample.expected(n) if sample else None)
+            for name, n in horizons.items()
+        }
+        return choice(options, label="Horizon", shown=shown)
+
     rows = {f"{years} year{'s' * (years > 1)}": fit.bands(years).iloc[-1] for years in HORIZONS}
     headings = [
         f"{name}{part}" for name in ("Return", "Growth") for part in ("", ", lower", ", upper")
@@ -193,27 +232,26 @@ def _expectations(fit: PresentValueFit, sample: ValuationSample | None) -> Secti
     return Section(
         "Expected returns and growth",
         [
-            charts.expectation(fit, truth=truth),
-            charts.expectation(fit, "expected_growth", truth=truth),
-            charts.expectation(fit, years=10, truth=far),
+            menu("expected_return", "10 years"),
+            menu("expected_growth", "1 year"),
             Table("Expected at the last date", table, 1, note),
         ],
     )
 
 
-def _decomposition(fit: PresentValueFit) -> Section:
+def _decomposition(fit: AnyFit) -> Section:
     shares = {"Long run": fit.variance_shares(), "These dates": fit.variance_shares(in_sample=True)}
     table = pd.DataFrame(shares).set_axis(["Discount rates", "Expected growth", "Their covariance"])
     note = "In percent. The long run is the model's; these dates use the filtered parts above."
     text = "A price is high when expected returns are low, or when expected growth is high."
-    blocks = [
+    blocks: list[Block] = [
         charts.ratio_decomposition(fit),
         Table("Shares of the ratio's variance", table, 0, note),
     ]
     return Section("Discount rates or growth?", [text, *blocks])
 
 
-def _optima(fit: PresentValueFit, forecasts: OutOfSample | None) -> Section:
+def _optima(fit: AnyFit, forecasts: OutOfSample | None) -> Section:
     table = fit.compare_optima()
     labels = {
         "loglikelihood": "Log-likelihood",
@@ -229,29 +267,30 @@ def _optima(fit: PresentValueFit, forecasts: OutOfSample | None) -> Section:
         table = pd.concat([table, forecasts.scores.T[table.columns]])
         labels["return_r_squared"] = "Out-of-sample R², returns"
         labels["growth_r_squared"] = "Out-of-sample R², growth"
-    table = table.loc[list(labels)].rename(index=labels, columns=OPTIMA)
-    note = "The first is the one in use. Parameters are per period, as decimals."
+    table = table.loc[[row for row in labels if row in table.index]]
+    table = table.rename(index=labels, columns=OPTIMA)
+    note = "The answer is their average." if fit.model == "average" else "The first is in use."
+    note += " Parameters are per period, as decimals."
     if fit.rival and fit.rival.parameters.tied:
-        note += " The second region has no peak: its best fit has the two persistences equal."
+        note += f" The paper's model has no peak with {fit.rival.persistent} the more persistent."
+    title = "The specifications" if fit.model == "average" else "The two optima"
     return Section(
-        "Two optima",
-        [Table("The two optima side by side", table, note=note), charts.rival_optima(fit)],
+        title, [charts.rival_optima(fit, 10), Table(f"{title} side by side", table, note=note)]
     )
 
 
-def _parameters(fit: PresentValueFit, table: pd.DataFrame) -> Section:
+def _parameters(fit: SingleFit, table: pd.DataFrame) -> Section:
     note = f"Per {PERIOD_NAMES[fit.data.frequency]}, as decimals; ρ = {fit.linearization.rho:.4f}."
     if fit.optima:
+        source = "likelihood ratios" if fit.model == "paper" else "its percentiles"
         note += (
-            f" Estimated to {long_date(fit.estimate_end)}; {fit.convergence} of this region. "
-            "Standard errors are from the bootstrap, and 90% intervals from likelihood ratios. "
-            + fit.uncertainty.note
+            f" Estimated to {long_date(fit.estimate_end)}; {fit.convergence}. Standard errors are "
+            f"from the bootstrap, and 90% intervals from {source}. {fit.uncertainty.note}"
         )
-    if fit.parameters.on_edge:
+    if isinstance(fit.parameters, Parameters) and fit.parameters.on_edge:
         note += " The two correlations lie on the edge of their unit disc."
     if (1 - fit.params.filter(like="persistence").max()) * len(fit.data) < NEAREST:
         note += " A persistence is so near one that the data hardly bound its mean."
     table = table.rename(index=PARAMETERS, columns=lambda name: name.replace("_", " ").capitalize())
-    return Section(
-        "Parameters", [Table("Estimates" if fit.optima else "As given", table, note=note)]
-    )
+    title = f"Estimates: {OPTIMA[fit.specification].lower()}" if fit.optima else "As given"
+    return Section("Parameters", [Table(title, table, note=note)])
