@@ -16,13 +16,14 @@ from riskpremia.arrays import Array
 from riskpremia.bonds.dynamics import Dynamics, evaluate
 from riskpremia.bonds.maturity import BILL, spot_weights
 from riskpremia.estimation.covariance import error_directions
+from riskpremia.immutable import Immutable
 
 VARIANCE_SHARES = np.array([0.5, 0.25, 0.25])  # constant, level, slope
 STEP = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class DriftErrors:
+class DriftErrors(Immutable):
     """Independent errors of one deviation each. Error k adds `direction` times rows[k] (1, x)."""
 
     direction: Array  # (n,)
