@@ -24,6 +24,7 @@ PriorChoice = Literal["auto", "modest", "none"]
 SHARE = 0.2  # of a 10-year yield; of a shorter one, in proportion to its maturity
 WEIGHT = 20  # observations of the premium, each with an error of one year's change in the yield
 LEAST_VOLATILITY = 0.5  # points; years at a floor understate how far yields can move
+PRIOR_ERROR = 0.5  # by which a prior may mislead, as a share of a year's change in the yield
 LONG_RANGE = 4  # years ahead that a forecast must reach to say where rates will settle
 LONG_RECORD = 10  # years of such forecasts that make the prior needless
 LONG_RUN = (5, 10)  # years ahead

@@ -38,7 +38,7 @@ class StationaryFilter(KalmanFilter):
 def _start(T: Array, c: Array, Q: Array, m: Array, V: Array) -> None:
     """Fill the zeroed m and V; V holds NaN unless T is stable."""
     assign(V, stationary_covariance(T, Q))
-    total = _geometric_sum(T)
+    total = geometric_sum(T)
     for i in range(len(T)):
         for j in range(len(T)):
             m[i] += total[i, j] * c[j]
@@ -49,7 +49,7 @@ def _pull_back(
     T: Array, m: Array, V: Array, dT: Array, dc: Array, dQ: Array, dm: Array, dV: Array
 ) -> None:
     """Move dm and dV onto the matrices that m and V come from, and leave them at zero."""
-    n, total = len(T), _geometric_sum(T)
+    n, total = len(T), geometric_sum(T)
     adjoint = stationary_covariance(transposed(T), dV)
     through_covariance = product(adjoint, product(T, V))
     for i in range(n):
@@ -66,7 +66,7 @@ def _pull_back(
 
 
 @kernel
-def _geometric_sum(T: Array) -> Array:
+def geometric_sum(T: Array) -> Array:
     """inv(I - T)."""
     gap = T.copy()
     for i in range(len(T)):

@@ -42,9 +42,11 @@ def test_sample_shows_the_truth_beside_monte_carlo_bounds(command, tmp_path):
 def test_own_files_then_an_update(command, files, tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
     options = ["--macro", files / "macro.csv", "--factors", 4, "--bond", 3, "--end", 2005]
+    options += ["--prior", "none"]
     assert command("hidden", files / "yields.csv", *options, "--out", first) == 0
     summary = outputs(first)[1]
     assert (summary["factors"], summary["bond"], summary["simulated"]) == (4, 3, False)
+    assert (summary["prior"], summary["prior_effect"]) == ("none", None)
     assert list(summary["regressions"]["macro"]) == ["<output>, 12-month growth in percent"]
     assert "<output>" not in (first / "report.html").read_text()
 
@@ -91,5 +93,6 @@ def test_us_report_says_that_a_smoothed_curve_hides_little(command, real_data, t
     assert series.index[0] == "1964-01-31"
     assert summary["maturities"] == [0.25, 1, 2, 3, 4, 5]
     assert any("smoothed curve" in caution for caution in summary["cautions"])
+    assert "under 0.1%" in summary["answer"] and "0% to 0%" not in json.dumps(summary)
     assert {"CFNAI", "UNRATE"} < set(summary["regressions"]["macro"])
     assert len(summary["regressions"]["surveys"]) == 4

@@ -15,6 +15,7 @@ MODELS = st.builds(
     st.sampled_from([4, 5]),
     st.sampled_from(["real", "any"]),
     st.integers(0, 2),
+    prior=st.just("none"),
 )
 
 

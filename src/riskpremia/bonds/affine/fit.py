@@ -21,6 +21,7 @@ from riskpremia.bonds.pricer import Convexity
 from riskpremia.bonds.prior import (
     LONG_RECORD,
     LONG_RUN,
+    PRIOR_ERROR,
     LongRun,
     PremiumPrior,
     beliefs,
@@ -39,8 +40,7 @@ from riskpremia.estimation.workflow import estimate
 from riskpremia.results import Summary
 from riskpremia.statespace.simulation import simulate
 
-PRIOR_ERROR = 0.5  # of a year's change in the yield
-LEAST_BIAS = 0.25  # likewise
+LEAST_BIAS = 0.25  # of a year's change in the yield
 
 
 @dataclass(frozen=True, eq=False, repr=False)

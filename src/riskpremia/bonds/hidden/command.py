@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 from typer import Option
 
+from riskpremia.bonds.command import Hold, UncertaintyChoice, held_values
 from riskpremia.cli import options
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
 from riskpremia.cli.options import DATA, MODEL, OUTPUT
@@ -24,6 +25,8 @@ Result = TypeVar("Result")
 US_START = "1964"
 US_MACRO = ("INDPRO", "CFNAI", "UNRATE")
 US_SURVEYS = ("TBILL3", "TBILL4", "TBILL5", "TBILL6")  # one to four quarters ahead
+# These markets' usual maturities have too few up to 5 years.
+MARKET_MATURITIES = {"de": "6m,1y,2y,3y,4y,5y", "jp": "1y,2y,3y,4y,5y,6y"}
 TRENDING = 0.9  # correlation with time, above which a positive series is taken for an index
 
 
@@ -51,6 +54,15 @@ def hidden(
     exactly_hidden: Annotated[
         int, Option(metavar="N", help="Factors that move no yield at all.", rich_help_panel=MODEL)
     ] = 0,
+    prior: Annotated[
+        Literal["sharpe", "none"],
+        Option(
+            help="Keep Sharpe ratios believable, or use plain maximum likelihood.",
+            rich_help_panel=MODEL,
+        ),
+    ] = "sharpe",
+    uncertainty: UncertaintyChoice = None,
+    hold: Hold = None,
     estimate_end: options.EstimateEnd = None,
     bootstrap: options.Bootstrap = None,
     seed: options.Seed = 0,
@@ -82,8 +94,14 @@ def hidden(
     from riskpremia.cli.outputs import delivery
 
     model = rp.HiddenFactorModel(
-        5 if factors is None else factors, roots, exactly_hidden, inputs.years
+        5 if factors is None else factors,
+        roots,
+        exactly_hidden,
+        inputs.years,
+        prior=prior,
+        uncertainty=uncertainty or "full",
     )
+    held = held_values(hold)
     if bond is not None:
         holding_months(bond, 1)
     with delivery(
@@ -92,6 +110,8 @@ def hidden(
         truth = rp.samples.hidden(seed) if sample else None
         if truth is None:
             wanted = usual_maturities(model.factors)
+            if not (inputs.files or inputs.maturities) and model.factors <= 5:
+                inputs = replace(inputs, maturities=MARKET_MATURITIES.get(inputs.market or ""))
             curve = inputs.curve(start, end, us_start=US_START, maturities=wanted)
         else:
             curve = truth.curve.between(start, end)
@@ -100,7 +120,7 @@ def hidden(
             model = replace(model, factors=4)
         series = _macro([rp.read_series(path) for path in macro]) if macro else None
         surveys = inputs.surveys(end, US_SURVEYS) if inputs.survey_files else None
-        fit = model.fit(curve, estimate_end=estimate_end, seed=seed)
+        fit = model.fit(curve, estimate_end=estimate_end, seed=seed, hold=held)
         if inputs.is_official_us and not sample:
             if series is None:
                 series = _extra("The macro regressions", lambda: _us_macro(fit, inputs))

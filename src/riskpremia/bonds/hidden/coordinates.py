@@ -37,6 +37,12 @@ def block_sizes(factors: int, priced: int) -> dict[str, int]:
     }
 
 
+class PricedSystems(System):
+    """A batch of systems, each with the monthly Sharpe ratio of level risk: constant and slopes."""
+
+    sharpe_ratio: Array
+
+
 @dataclass(frozen=True, eq=False)
 class Coordinates(ParameterSpace):
     """The free parameters, which decode together to Table 1. See `equations.fill_systems`."""
@@ -75,7 +81,7 @@ class Coordinates(ParameterSpace):
     def labels(self) -> pd.Index:
         return paper_parameters(self.factors).labels
 
-    def __call__(self, thetas: Array) -> System:
+    def __call__(self, thetas: Array) -> PricedSystems:
         return self._filled(thetas)[0]
 
     def dynamics(self, theta: Array) -> tuple[Dynamics, System]:
@@ -160,8 +166,10 @@ class Coordinates(ParameterSpace):
         entries[0, 0], entries[1, 1] = np.log(L[0, 0] / self.scales[0]), lead**0.5 / self.scales[1]
         return entries[np.tril_indices(len(L))], (columns[:, :2] / variances[:-3:-1]).T
 
-    def _filled(self, thetas: Array) -> tuple[System, tuple[Array, Array, Array]]:
-        batch = blank_systems(len(thetas), self.factors, len(self.months))
-        blocks = self.split(thetas).values()
-        scaling = (self.center, self.basis, self.scales, self.spreads)
-        return batch, equations.fill_systems(*blocks, self.real, self.months, *scaling, batch)  # type: ignore[call-arg, arg-type]
+    def _filled(self, thetas: Array) -> tuple[PricedSystems, tuple[Array, Array, Array]]:
+        blank = blank_systems(len(thetas), self.factors, len(self.months))
+        batch = PricedSystems(*blank)
+        batch.sharpe_ratio = np.zeros((len(thetas), 1 + self.factors))
+        sample = (self.months, self.center, self.basis, self.scales, self.spreads)
+        given: tuple = (*self.split(thetas).values(), self.real, *sample, blank, batch.sharpe_ratio)
+        return batch, equations.fill_systems(*given)

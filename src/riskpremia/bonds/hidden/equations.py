@@ -194,12 +194,14 @@ def fill_systems(
     scales: Array,
     spreads: Array,
     out: System,
+    sharpe_ratio: Array,
 ) -> tuple[Array, Array, Array]:
     """Fill a blank batch, all but its initial state. Returns the last member's r, cq and Kq on g.
 
     The first arguments are the blocks of `Coordinates`, with a row for each member.
     `center` holds the yields' means. `scales` and `spreads` are the usual sizes of each factor's
-    shock and of its level, which bring theta to order one.
+    shock and of its level, which bring theta to order one. The zeroed `sharpe_ratio` is filled
+    too; see `PricedSystems`.
     """
     width, p = basis.shape
     L, S = np.empty((p, p)), np.empty((p, p))
@@ -241,4 +243,12 @@ def fill_systems(
         add_prices(drifts[b], feedback[b], L, spreads, T, c)
         if len(T) > p:
             add_hidden(hidden_feedback[b], hidden_roots[b], drifts[b, 0], L, spreads, T, c)
+        variance = 0.0
+        for i in range(p):
+            variance += L[i, 0] ** 2
+        for i in range(p):
+            sharpe_ratio[b, 0] -= L[i, 0] * (c[i] - cq[i]) / variance
+            for j in range(len(T)):
+                priced = Kq[i, j] if j < p else 0.0
+                sharpe_ratio[b, 1 + j] -= L[i, 0] * (T[i, j] - priced) / variance
     return rate, cq, Kq

@@ -1,4 +1,4 @@
-"""Maximum likelihood for the hidden factor model: from the data alone, or from a nearby fit."""
+"""Estimating the hidden factor model: from the data alone, or from a nearby fit."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -11,6 +11,7 @@ from riskpremia.bonds.filling import filled
 from riskpremia.bonds.hidden.coordinates import Coordinates
 from riskpremia.bonds.hidden.options import HiddenFactorOptions
 from riskpremia.bonds.hidden.parameters import paper_parameters
+from riskpremia.bonds.hidden.prior import BoundedObjective, SharpePrior
 from riskpremia.bonds.hidden.starts import cold_start, warm_start
 from riskpremia.data.curve import Curve
 from riskpremia.estimation.objective import Objective
@@ -37,7 +38,11 @@ class HiddenFactorForm:
     def __init__(self, model: HiddenFactorOptions, sample: Curve) -> None:
         yields, options = filled(sample), (model.factors, model.exactly_hidden)
         self.space = Coordinates.of(yields, 12 * sample.maturities, *options, model.roots == "real")
-        self.objective = Objective(self.space, observations_of(sample), StationaryFilter())
+        likelihood = self.space, observations_of(sample), StationaryFilter()
+        self.objective = Objective(*likelihood)
+        if model.prior != "none":
+            prior = SharpePrior(len(sample) * sample.step, self.space.spreads[0])
+            self.objective = BoundedObjective(*likelihood, (prior,))
         self.starts = partial(cold_start, self.space, yields)
 
     def estimate(

@@ -1,8 +1,17 @@
 """The record of the hidden factor model."""
 
+from typing import Any
+
 from riskpremia.bonds.family import SNAPSHOT
 from riskpremia.bonds.hidden.command import hidden
 from riskpremia.families import Family, Lazy
+
+
+def _migrate(saved: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 models were estimated by plain maximum likelihood, and had sampling bands."""
+    model = saved["model"] | {"prior": "none", "uncertainty": "sampling"}
+    return saved | {"model": model, "held": [], "likelihood_ratio": None}
+
 
 FAMILY = Family(
     kind="hidden",
@@ -11,8 +20,9 @@ FAMILY = Family(
     report=Lazy("bonds.hidden.report.page:report"),
     remembered=["maturity"],
     load=Lazy("bonds.hidden.model:HiddenFactorModel.load"),
-    migrate=lambda saved: saved | {"held": []},
+    migrate=_migrate,
     headline=Lazy("bonds.hidden.report.page:tracked"),
+    update_report=lambda sample: {"truth": sample, "without_prior": False},
     snapshot=SNAPSHOT,
     warm_start=lambda fit: {"start": fit.params},
     charts={

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from riskpremia.arrays import Array
@@ -31,11 +32,26 @@ class HiddenFactorFit(EvidenceFit):
     ----------
     model
         The options that it was estimated with.
-    held
-        The labels of the parameters that were held at given values.
+    held, likelihood_ratio
+        The labels of the parameters that were held at given values, and the test of those.
     """
 
     kind: ClassVar[str] = "hidden"
+
+    @property
+    def prior_penalty(self) -> float:
+        """What the prior takes off the log-likelihood at the estimate; zero if it has no effect."""
+        starts = self.convergence.starts
+        peak = starts["loglikelihood"][starts["converged"]].max()
+        return self.loglikelihood - peak if self.loglikelihood - peak > 1e-6 else 0.0
+
+    @cached_property
+    def without_prior(self) -> "HiddenFactorFit | None":
+        """The estimate by plain maximum likelihood; None if that is the same, or has no optimum."""
+        if self.prior_penalty:
+            with suppress(EstimationError):
+                return self._with(0, {name: self.params[name] for name in self.held}, prior="none")
+        return None
 
     def compare(self, factors: Iterable[int] | None = None, *, seed: int = 0) -> FactorComparison:
         """Estimate the model with other numbers of factors on the same data, side by side.
@@ -66,11 +82,11 @@ class HiddenFactorFit(EvidenceFit):
         """
         if count < 1:
             raise OptionError(f"Cannot test for {count} exactly hidden factors. Give 1 or more.")
-        restricted, free = self._with(seed, exactly_hidden=count), self.loglikelihood
+        restricted, free = self._with(seed, exactly_hidden=count), self._peak
         if self.model.exactly_hidden or self.held or not self.convergence.converged:
             form = HiddenFactorForm(replace(self.model, exactly_hidden=0), self.sample)
             free = max(free, form.highest(seed))
-        return ExactTest(restricted, max(0.0, 2 * (free - restricted.loglikelihood)))
+        return ExactTest(restricted, max(0.0, 2 * (free - restricted._peak)))
 
     def bootstrap(
         self, n: int, *, seed: int = 0, jobs: int | None = None, scheduler: str | None = None
@@ -108,18 +124,30 @@ class HiddenFactorFit(EvidenceFit):
             f"to {self.estimate_end:%Y-%m}; {self.convergence}.",
             "Standard errors are asymptotic; `bootstrap` gives the paper's Monte Carlo errors.",
         ]
+        if self.likelihood_ratio:
+            notes.append(str(self.likelihood_ratio))
+        if self.prior_penalty:
+            notes.append("A prior on Sharpe ratios restrains the estimate; see `without_prior`.")
         return Summary(f"Hidden factor model, {self.model.label}", tables, notes)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"model": asdict(self.model), "held": self.held, **super().to_dict()}
+        held = {"held": self.held, "likelihood_ratio": self.likelihood_ratio}
+        return {"model": asdict(self.model), **held, **super().to_dict()}
 
-    def _with(self, seed: int, **options: Any) -> "HiddenFactorFit":
+    @property
+    def _peak(self) -> float:
+        """What the search maximised."""
+        return self.loglikelihood - self.prior_penalty
+
+    def _with(
+        self, seed: int, hold: Mapping[str, float] | None = None, **options: Any
+    ) -> "HiddenFactorFit":
         """The estimate under other options, on the same dates and maturities."""
         model = replace(self.model, **options)
         if model == self.model and self.convergence.converged:
             return self
         model = replace(model, maturities=tuple(self.curve.maturities))
-        return best_fit(model, self.curve, self.estimate_end, seed)
+        return best_fit(model, self.curve, self.estimate_end, seed, hold=hold)
 
 
 def best_fit(
@@ -146,6 +174,7 @@ def best_fit(
             convergence=found.convergence,
             model=model,
             held=tuple(hold or ()),
+            likelihood_ratio=found.likelihood_ratio,
         )
         check_estimate(fit, sample, "Use a longer sample, or lower `factors`.")
         return fit
@@ -155,7 +184,7 @@ def best_fit(
         if HiddenFactorForm(limit, sample).highest(seed, runs=1) > least - LOCAL:
             with suppress(EstimationError):
                 fit = fitted(limit, None)
-                return fit if fit.loglikelihood >= least else None
+                return fit if fit._peak >= least else None
         return None
 
     if model.exactly_hidden or model.factors == 2 or hold:
@@ -166,4 +195,4 @@ def best_fit(
         if nearest := limit_reaching(HiddenFactorForm(model, sample).highest(seed) - NEAR):
             return nearest
         raise
-    return limit_reaching(fit.loglikelihood) or fit
+    return limit_reaching(fit._peak) or fit

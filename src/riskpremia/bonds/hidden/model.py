@@ -16,6 +16,7 @@ from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.errors import OptionError
 from riskpremia.estimation.optimizer import Convergence
+from riskpremia.estimation.restriction import LikelihoodRatio
 from riskpremia.statespace.filtering import loglikelihood
 
 MOST_MONTHS = 1_000_000  # in a simulation
@@ -40,6 +41,12 @@ class HiddenFactorModel(HiddenFactorOptions):
         thinned if there are more than 8, and others only if the factors need them.
     convexity
         Whether the term premium includes convexity, as the Federal Reserve Board's does.
+    prior
+        "sharpe" keeps Sharpe ratios and the long-run mean believable, and has no effect on the
+        paper's sample. "none" gives plain maximum likelihood.
+    uncertainty
+        "full" bands allow for a misleading prior and a shifting long-run mean. "sampling" bands
+        take the model as right.
     """
 
     def fit(
@@ -67,7 +74,8 @@ class HiddenFactorModel(HiddenFactorOptions):
         start
             The `params` of a fit on much the same data. They replace the search if they converge.
         hold
-            Parameters to keep at these values, by their labels in `params`.
+            Parameters to keep at these values, by their labels in `params`. The fit's
+            `likelihood_ratio` then tests them.
 
         Raises
         ------
@@ -125,4 +133,7 @@ class HiddenFactorModel(HiddenFactorOptions):
         """The inverse of a fit's `to_dict`."""
         model = cls(**saved["model"])
         fields = HiddenFactorFit.fields_from(saved, model.parameters.checked(saved["params"]))
-        return HiddenFactorFit(**fields, model=model, held=tuple(saved["held"]))
+        test = saved["likelihood_ratio"] and LikelihoodRatio(**saved["likelihood_ratio"])
+        return HiddenFactorFit(
+            **fields, model=model, held=tuple(saved["held"]), likelihood_ratio=test
+        )

@@ -9,11 +9,15 @@ import numpy as np
 from riskpremia.bonds.hidden.coordinates import block_sizes
 from riskpremia.bonds.hidden.parameters import PaperParameters, paper_parameters
 from riskpremia.bonds.identification import check_curve
-from riskpremia.bonds.options import check_factors, in_order
+from riskpremia.bonds.options import Uncertainty, check_factors, in_order
 from riskpremia.bonds.pricer import Convexity, check_convexity
+from riskpremia.data.choices import check_choice
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.errors import OptionError
+
+Roots = Literal["real", "any"]
+PriorChoice = Literal["sharpe", "none"]
 
 MOST_FACTORS = 7
 PAPER_MATURITIES = (0.25, 1.0, 2.0, 3.0, 4.0, 5.0)
@@ -30,15 +34,18 @@ class HiddenFactorOptions:
     """`HiddenFactorModel` describes each of them."""
 
     factors: int = 5
-    roots: Literal["real", "any"] = "real"
+    roots: Roots = "real"
     exactly_hidden: int = 0
     maturities: tuple[float, ...] | None = None
     convexity: Convexity = "include"
+    prior: PriorChoice = "sharpe"
+    uncertainty: Uncertainty = "full"
 
     def __post_init__(self) -> None:
         check_factors(self.factors, 2, MOST_FACTORS)
-        if self.roots not in ("real", "any"):
-            raise OptionError(f"The roots cannot be {self.roots!r}. Give real or any.")
+        check_choice("The roots", self.roots, Roots)
+        check_choice("The prior", self.prior, PriorChoice)
+        check_choice("The uncertainty", self.uncertainty, Uncertainty)
         hidden, most = self.exactly_hidden, self.factors - 2
         if not isinstance(hidden, Integral) or not 0 <= hidden <= most:
             raise OptionError(

@@ -16,6 +16,7 @@ from riskpremia.bonds.dynamics import Dynamics, evaluate
 from riskpremia.bonds.maturity import segment
 from riskpremia.data.maturities import maturity_label
 from riskpremia.errors import OptionError
+from riskpremia.immutable import Immutable
 
 MONTH = 1 / 12
 HORIZONS = (MONTH, 1.0)
@@ -33,7 +34,7 @@ def holding_months(maturity: float, horizon: float) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class Population(Immutable):
     """A model in the principal-components rotation, whose yields at `maturities` are observed."""
 
     dynamics: Dynamics

@@ -88,7 +88,11 @@ def premium_history(
 ) -> Chart:
     """The chart of `term_premium`, from a `banded_split` and the dates that are `near_floor`."""
     table = split.filter(like="term_premium").rename(columns={"true_term_premium": "True premium"})
-    shading = f" Grey marks dates when the short rate was near {floor:g}%." if near.any() else ""
+    grey = (
+        f" Grey marks dates when the short rate was near {floor:g}%, or the model gave it a chance "
+        "of over 25% of falling below that within a year."
+    )
+    shading = grey if near.any() else ""
     return lines(
         _named(table, "term_premium", "Term premium"),
         title=f"The {rate_name(maturity)} term premium",

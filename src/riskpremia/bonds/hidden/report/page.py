@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from riskpremia.bonds.hidden import prior
 from riskpremia.bonds.hidden.bootstrap import HiddenFactorBootstrap
 from riskpremia.bonds.hidden.comparison import ExactTest, FactorComparison
 from riskpremia.bonds.hidden.fit import HiddenFactorFit
@@ -18,6 +19,7 @@ from riskpremia.data.maturities import maturity_label
 from riskpremia.data.surveys import Surveys
 from riskpremia.report.document import Report
 from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
+from riskpremia.report.tables import Table
 from riskpremia.studies.staleness import lagging
 
 HEADLINE = ["mean", "predictable_variance", "r2", "spanned_share"]
@@ -36,6 +38,7 @@ def report(
     macro: pd.DataFrame | None = None,
     surveys: Surveys | None = None,
     truth: HiddenFactorSample | None = None,
+    without_prior: bool = True,
 ) -> Report:
     """How much of the risk premium yields hide, what that part foretells, and the model's fit.
 
@@ -49,6 +52,8 @@ def report(
         Dated series and forecasts to set the hidden component against.
     truth
         The sample that simulated data came from, to show beside the estimates.
+    without_prior
+        Whether to estimate the model without its prior too, to show how far that moves it.
     """
     bond, years = fit.bond(maturity), fit.headline_maturity
     comparison = comparison or FactorComparison({fit.model.factors: fit})
@@ -58,13 +63,15 @@ def report(
         regressions["surveys"] = fit.survey_regressions(surveys)
     if macro is not None:
         regressions["macro"] = fit.macro_regressions(macro)
+    plain = fit.without_prior if without_prior else None
+    effect = tables.prior_effect(fit, plain, bond)
     first, last = fit.curve.dates[[0, -1]]
     provenance = {"Yields": fit.curve.describe()}
     provenance |= {} if surveys is None else {"Surveys": surveys.describe()}
     page = Page(
         title=headline("Hidden factor", fit.curve.source, last),
         subtitle=f"{fit.model.label} · {long_date(first)} to {long_date(last)}",
-        answer=_answer(fit, bond, returns),
+        answer=_answer(fit, bond, returns) + _restraint(fit, effect),
         figures=_figures(fit, bond, returns, truth),
         cautions=_cautions(fit, comparison, bootstrap),
         sections=[
@@ -78,6 +85,7 @@ def report(
                     charts.hidden_responses(fit, bond, bootstrap=bootstrap, truth=truth),
                 ],
             ),
+            Section("The prior", _prior(fit, effect)),
             Section(
                 "Evidence in the sample",
                 [*tables.regressions(regressions, bond), charts.sharpe_ratios(fit, bond)],
@@ -106,6 +114,7 @@ def report(
     )
     summary = _summary(fit, bond, bootstrap, comparison, exact, truth)
     summary |= {"excess_return_bands": returns, "regressions": regressions, "data": provenance}
+    summary["prior_effect"] = None if effect is None else effect.frame.T
     # Apart from series.csv, since new data revise it.
     smoothed = {"smoothed.csv": fit.risk_premium_bands(smoothed=True)}
     return Report(page, _series(fit, bond, bootstrap, truth), summary, fit, smoothed)
@@ -127,13 +136,45 @@ def tracked(fit: HiddenFactorFit) -> pd.DataFrame:
 def _answer(fit: HiddenFactorFit, bond: float, returns: pd.DataFrame) -> str:
     effects, hidden = fit.responses(bond), 1 - returns.loc[1, "spanned_share"]
     rate, gain = 100 * effects.loc[12, "short_rate"], 100 * effects.loc[0, "excess_return_1y"]
-    share = f"{hidden:.0%}" if hidden >= 0.01 else "less than 1%"
+    share = _percent(hidden)
     return (
         f"Of the variance of the {rate_name(bond)} bond's expected monthly excess return, {share} "
         "is hidden from the yield curve. One standard deviation of that hidden component "
         f"{_moves('the short rate expected a year ahead', rate)}, and "
         f"{_moves('the expected annual excess return', gain)}."
     )
+
+
+def _restraint(fit: HiddenFactorFit, effect: Table | None) -> str:
+    if not fit.prior_penalty:
+        return ""
+    if effect is None:
+        return " A prior on Sharpe ratios restrains the estimate."
+    held, plain = effect.frame.loc[tables.ANNUAL_R2]
+    return f" The R² of annual returns is {held:.0f}% with the prior, and {plain:.0f}% without it."
+
+
+def _prior(fit: HiddenFactorFit, effect: Table | None) -> list[Block]:
+    if fit.model.prior == "none" or not fit.convergence.converged:
+        return ["No prior enters these parameters."]
+    statement = (
+        "Maximum likelihood takes every swing in a sample for one that investors foresaw, so a "
+        f"prior holds it back. A sample of under {prior.FULL_SAMPLE} years is topped up to that "
+        "length with months in which level risk earned nothing. No more than about half of the "
+        "variance of an annual return is predictable. And the level of yields returns to within "
+        f"about {prior.FARTHEST_MEAN:g} standard deviations of its sample mean. --prior none gives "
+        "plain maximum likelihood."
+    )
+    if not fit.prior_penalty:
+        return [statement, "On these data the prior has no effect."]
+    return [statement] if effect is None else [statement, effect]
+
+
+def _percent(share: float) -> str:
+    """A share, with a decimal where a whole number would hide it."""
+    if not 0.001 <= share <= 0.999:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
+    return f"{share:.0%}" if 0.05 < share < 0.95 else f"{share:.1%}"
 
 
 def _moves(what: str, points: float) -> str:
@@ -150,11 +191,11 @@ def _figures(
     def share(label: str, months: int, column: str, rest: bool) -> KeyFigure:
         row, notes = abs(rest - returns.loc[months]), []
         if fit.covariance is not None:
-            low, high = sorted(row[[f"{column}_lower", f"{column}_upper"]])
-            notes.append(f"95% bounds {low:.0%} to {high:.0%}")
+            low, high = map(_percent, sorted(row[[f"{column}_lower", f"{column}_upper"]]))
+            notes.append(f"95% bounds {low} to {high}" if low != high else f"95% bounds both {low}")
         if true is not None:
-            notes.append(f"true value {abs(rest - true.loc[months, column]):.0%}")
-        return KeyFigure(label, f"{row[column]:.0%}", "; ".join(notes))
+            notes.append(f"true value {_percent(abs(rest - true.loc[months, column]))}")
+        return KeyFigure(label, _percent(row[column]), "; ".join(notes))
 
     now, low, high = fit.expected_excess_return(bond).iloc[-1]
     note = f"year from {fit.curve.dates[-1]:%B %Y}; 90% band {low:z.1f} to {high:z.1f}"
@@ -197,10 +238,13 @@ def _cautions(
     if (sharpe := fit.sharpe_ratios()["maximum"].mean()) > IMPLAUSIBLE_SHARPE:
         notes.append(
             f"The best Sharpe ratio averages {sharpe:.1f} a month, which suggests overfitting. "
-            "Use a longer sample, or lower `factors`."
+            "Use the default prior, or a longer sample."
         )
     if len(fit.convergence.finished) > 1 >= fit.convergence.agreed:
         notes.append(f"Only {fit.convergence}, so a better one may exist. Try another `seed`.")
+    if fit.likelihood_ratio:
+        held = ", ".join(f"{name} = {fit.params[name]:g}" for name in fit.held)
+        notes.append(f"Held: {held}. {fit.likelihood_ratio}")
     if bootstrap is not None and bootstrap.failures:
         notes.append(bootstrap.note)
     return notes
@@ -223,6 +267,11 @@ def _method(fit: HiddenFactorFit, bootstrap: HiddenFactorBootstrap | None) -> li
             "Standard errors, bounds and the term premium's band come from estimating the model "
             f"again on samples drawn from it. {bootstrap.note}"
         )
+    if fit.drift_errors is not None:
+        errors += (
+            " The bands of the term premium and of the expected excess return also allow for a "
+            "misleading prior and a shifting long-run mean."
+        )
     return [
         "The Gaussian no-arbitrage model of Duffee (2011), at a monthly step. Its factors are the "
         "principal components of shocks to yields. Level and slope shocks are priced, and only "
@@ -235,7 +284,7 @@ def _method(fit: HiddenFactorFit, bootstrap: HiddenFactorBootstrap | None) -> li
         f"{fit.model.factors} principal components of the same date's yields. Returns are log "
         "returns, in excess of the yield for the holding period. The term premium "
         f"{fit.convexity}s convexity, and no surveys anchor it.",
-        f"{errors} They assume constant volatility, which bond returns do not have.",
+        f"{errors} All assume constant volatility, which bond returns do not have.",
     ]
 
 

@@ -27,6 +27,7 @@ _SLOPES = {
     "r2": "R²",
     "observations": "Months",
 }
+ANNUAL_R2 = "R² of annual returns, %"
 _MOMENTS = {"mean": "Mean", "sd": "SD", "change_sd": "SD of changes"}
 
 
@@ -59,6 +60,27 @@ def excess_returns(
         )
         for months, (name, note) in zip((1, 12), notes.items(), strict=True)
     ]
+
+
+def prior_effect(fit: HiddenFactorFit, plain: HiddenFactorFit | None, bond: float) -> Table | None:
+    """The main results beside those of plain maximum likelihood, if there are any."""
+
+    def results(fit: HiddenFactorFit) -> dict[str, float]:
+        returns, premium = fit.excess_returns(bond), fit.decompose()["term_premium"]
+        return {
+            "Hidden share, monthly, %": 100 * (1 - returns.loc[1, "spanned_share"]),
+            ANNUAL_R2: 100 * returns.loc[12, "r2"],
+            "Mean annual excess return, %": returns.loc[12, "mean"],
+            "Latest expected excess return, %": fit.expected_excess_return(bond).iloc[-1, 0],
+            f"Latest {rate_name(fit.headline_maturity)} term premium, %": premium.iloc[-1],
+            "Long-run mean of the shortest yield, %": fit.yield_moments()["mean"].iloc[0],
+            "Log-likelihood": fit.loglikelihood,
+        }
+
+    if plain is None:
+        return None
+    frame = pd.DataFrame({"With the prior": results(fit), "Without": results(plain)})
+    return Table("How far the prior moves the answer", frame, 2)
 
 
 def regressions(results: Mapping[str, pd.DataFrame], bond: float) -> list[Table]:
