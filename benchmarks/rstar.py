@@ -70,23 +70,26 @@ def sparse_surveys(curve, seed, memory, drift):
 
 
 def simulated(curve, memory, drift, samples=60):
-    """For each method, the RMSE of r* and the share of dates on which its 90% band holds it."""
-    rows = []
+    """The RMSE of each method's r*, and the share of dates on which each 90% band holds it."""
+    errors, covered = [], []
     for seed in range(samples):
         truth, surveys = sparse_surveys(curve, seed, memory, drift)
         fit = rp.NaturalRateModel().fit(curve, surveys)
-        bootstrap = partial(fit.paper.bootstrap, 200, seed=seed, jobs=1)
-        for method, bands in {
-            "tracking": fit.bands(),
-            "regression": bootstrap().bands(jobs=1),
-            "the paper's bands": bootstrap(persistent=False).bands(symmetric=False, jobs=1),
-        }.items():
-            covered = truth.between(bands["rstar_lower"], bands["rstar_upper"]).mean()
-            rows.append((method, covered, ((bands["rstar"] - truth) ** 2).mean()))
-    means = pd.DataFrame(rows).groupby(0, sort=False).mean()
-    text = "; ".join(f"{name} {c:.0%}, {100 * e**0.5:.0f} bp" for name, c, e in means.itertuples())
-    tracking, regression = means[1].iloc[:2]  # the regression assumes that there is no drift
-    return text, 0.85 <= tracking <= 0.98 and (drift > 0 or 0.85 <= regression <= 0.95)
+        errors.append((fit.estimates[["rstar", "rstar_paper"]].sub(truth, axis=0) ** 2).mean())
+        bands = {"tracking": fit.bands()}
+        if not drift:  # which the regression's bands assume
+            draws = partial(fit.paper.bootstrap, 200, seed=seed, jobs=1)
+            bands["regression"] = draws().bands(jobs=1)
+            bands["as in the paper"] = draws(persistent=False).bands(symmetric=False, jobs=1)
+        covered.append(
+            {n: truth.between(b["rstar_lower"], b["rstar_upper"]).mean() for n, b in bands.items()}
+        )
+    shares, (tracking, regression) = pd.DataFrame(covered).mean(), 100 * np.mean(errors, 0) ** 0.5
+    text = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
+    text += f"; RMSE {tracking:.0f} bp, the regression {regression:.0f}"
+    return text, 0.85 <= shares["tracking"] <= 0.98 and 0.85 <= shares.get(
+        "regression", 0.9
+    ) <= 0.95
 
 
 @cache
