@@ -10,6 +10,7 @@ from typer import Option
 
 from riskpremia.bonds.command import Hold, UncertaintyChoice, held_values
 from riskpremia.cli import options
+from riskpremia.cli.events import EventInputs
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
 from riskpremia.cli.options import DATA, MODEL, OUTPUT
 from riskpremia.errors import DataError, EstimationError, OptionError
@@ -32,7 +33,7 @@ TRENDING = 0.9  # correlation with time, above which a positive series is taken 
 
 @with_inputs
 def hidden(
-    inputs: SurveyInputs,
+    inputs: EventInputs,
     macro: Annotated[
         list[Path] | None,
         Option(
@@ -83,6 +84,7 @@ def hidden(
     quiet: options.Quiet = False,
 ) -> None:
     """Find the part of bond risk premia that the yield curve does not show (Duffee, 2011)."""
+    inputs.check_events()
     if sample:
         inputs.refuse_with_sample()
         if macro:
@@ -135,18 +137,17 @@ def hidden(
             )
         if bootstrap:
             draws = fit.bootstrap(bootstrap, seed=seed, jobs=jobs, scheduler=scheduler)
-        deliver(
-            rp.make_report(
-                fit,
-                maturity=bond,
-                bootstrap=draws,
-                comparison=comparison,
-                exact=exact,
-                macro=series,
-                surveys=surveys,
-                truth=truth,
-            )
+        report = rp.make_report(
+            fit,
+            maturity=bond,
+            bootstrap=draws,
+            comparison=comparison,
+            exact=exact,
+            macro=series,
+            surveys=surveys,
+            truth=truth,
         )
+        deliver(inputs.with_event_study(report, (start, end)))
 
 
 def _extra(name: str, work: Callable[[], Result]) -> Result | None:
