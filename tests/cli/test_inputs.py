@@ -58,6 +58,13 @@ def test_undeclared_decimals_write_nothing(termpremium, tmp_path, monthly, capsy
     assert not (tmp_path / "out").exists()
 
 
+def test_a_guess_and_the_market_show_in_the_terminal(command, tmp_path, monthly, capsys):
+    monthly.to_csv(tmp_path / "yields.csv")
+    assert command("termpremium", tmp_path / "yields.csv", "--market", "jp", "--out", tmp_path) == 0
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "Term premium: Japan" in printed and "zero-coupon yields (see --quote)" in printed
+
+
 def test_dropped_months_are_gaps(premium, tmp_path, monthly, answer):
     kept = np.arange(len(monthly)) % 5 != 2
     dropped = premium(tmp_path, monthly[kept])
