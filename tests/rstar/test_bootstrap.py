@@ -67,3 +67,13 @@ def test_simulated_surveys_can_be_fitted_again(sample, fit):
 def test_impossible_options_are_refused(fit, options):
     with pytest.raises(rp.OptionError):
         fit.bootstrap(**options)
+
+
+def test_resampled_errors_make_up_for_what_a_small_fit_takes_from_them(sample):
+    fit = rp.NaturalRateModel(bandwidths="linear").fit(sample.curve, sample.surveys.between(2022))
+    survey = fit.regressions["nominal"]
+    ols = sm.OLS(survey.values, sm.add_constant(survey.yields)).fit()
+    drawn = survey.resample(np.random.default_rng(0), 4000, persistent=False) - survey.fitted
+    studentized = ols.resid / np.sqrt(1 - ols.get_influence().hat_matrix_diag)
+    assert drawn.std() == pytest.approx(studentized.std(), rel=0.02)
+    assert drawn.std() > 1.1 * ols.resid.std()

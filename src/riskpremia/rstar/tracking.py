@@ -15,6 +15,7 @@ the estimate after each survey rests on that survey and earlier ones alone.
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -70,24 +71,11 @@ class Tracker(Immutable):
     @classmethod
     def fit(cls, rounds: pd.DataFrame, regressors: Array, estimate_end: pd.Timestamp) -> Self:
         """Filter the surveys. Those released after `estimate_end` leave the weights as they are."""
-        gaps = (rounds["date"].diff() / _YEAR).fillna(0).to_numpy()
-        months = np.cumsum(np.maximum(np.round(12 * gaps), 1), dtype=np.int64) - 1
-        logliks, means, covariances = _filter(
-            months, _loadings(regressors, regressors[0], 1), rounds
-        )
-
-        scores, weights = np.zeros(len(GRID)), np.empty_like(logliks)
-        for survey, counts in enumerate(rounds["released"] <= estimate_end):
-            if counts:
-                scores = _MEMORY ** gaps[survey] * scores + logliks[survey]
-            weights[survey] = np.exp(scores - scores.max())
-        weights /= weights.sum(axis=1, keepdims=True)
-
-        mean = np.einsum("sg,sgi->si", weights, means)
-        apart = means - mean[:, None]
-        covariance = np.einsum("sg,sgij->sij", weights, covariances)
-        covariance += np.einsum("sg,sgi,sgj->sij", weights, apart, apart)
-        return cls(rounds, regressors, mean, covariance, weights)
+        gaps = (rounds["date"].diff() / _YEAR).fillna(0)
+        counted = rounds["released"] <= estimate_end
+        loadings = _loadings(regressors, regressors[0], noise=1)
+        table = np.column_stack([gaps, counted, rounds["5y5y"], loadings])
+        return cls(rounds, regressors, *_average(tuple(map(tuple, table.tolist()))))
 
     def latest(self, dates: pd.DatetimeIndex) -> np.ndarray:
         """The last survey released by each date. Dates before the first survey borrow that one."""
@@ -205,9 +193,33 @@ def _loadings(regressors: Array, origin: Array, noise: Array | float = 0.0) -> A
     return np.column_stack([ones, regressors - origin, ones * noise])
 
 
-def _filter(months: np.ndarray, loadings: Array, rounds: pd.DataFrame) -> tuple[Array, ...]:
+@lru_cache(maxsize=4)  # a real-time run meets the same surveys month after month
+def _average(surveys: tuple[tuple[float, ...], ...]) -> tuple[Array, Array, Array]:
+    """After each survey: the state's mean and covariance over `GRID`, and the weights of its rows.
+
+    A survey is its years since the last, whether it counts in the weights, its answer and loadings.
+    """
+    table = np.array(surveys)
+    gaps, counted, answers = table.T[:3]
+    months = np.cumsum(np.maximum(np.round(12 * gaps), 1), dtype=np.int64) - 1
+    logliks, means, covariances = _filter(months, table[:, 3:], answers)
+
+    scores, weights = np.zeros(len(GRID)), np.empty_like(logliks)
+    for survey in range(len(table)):
+        if counted[survey]:
+            scores = _MEMORY ** gaps[survey] * scores + logliks[survey]
+        weights[survey] = np.exp(scores - scores.max())
+    weights /= weights.sum(axis=1, keepdims=True)
+
+    mean = np.einsum("sg,sgi->si", weights, means)
+    apart = means - mean[:, None]
+    covariance = np.einsum("sg,sgij->sij", weights, covariances)
+    return mean, covariance + (weights[:, :, None] * apart).transpose(0, 2, 1) @ apart, weights
+
+
+def _filter(months: np.ndarray, loadings: Array, answers: Array) -> tuple[Array, ...]:
     """By survey and row of `GRID`: its log density, and the state's mean and covariance."""
-    (n, k), answers = loadings.shape, rounds["5y5y"].to_numpy()
+    n, k = loadings.shape
     observations = Observations.from_cells(months, np.arange(n), answers, months[-1] + 1)
     logliks, means, covariances = (np.empty((n, len(GRID), *[k] * axes)) for axes in range(3))
     monthly, loadings = _NOISE_LEFT ** (1 / 12), np.ascontiguousarray(loadings)

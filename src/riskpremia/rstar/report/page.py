@@ -125,7 +125,8 @@ def report(
         method.append(proxy_table(proxy))
     page = Page(
         title=headline("The natural rate of interest", fit.curve.source, series.index[-1]),
-        subtitle=f"{fit.curve.source.name}, to {long_date(series.index[-1])}",
+        subtitle=("Tracking the surveys" if fit.tracks else "The paper's regression on yields")
+        + f", {series.index[0].year} to {series.index[-1].year}",
         answer=_answer(fit, series),
         figures=_figures(fit, series.iloc[-1], paper),
         cautions=fit.caveats,
