@@ -110,7 +110,7 @@ def test_the_command_studies_intraday_quotes(command, tmp_path, model):
     (rows,) = json.loads((tmp_path / "out" / "summary.json").read_text())["event_studies"].values()
     assert all(row["total_error"] > row["standard_error"] for row in rows)
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert "move the 10-year term premium?" in page and "stocks, percent" in page
+    assert "move the 10-year term premium?" in page and "stocks is the change in that quote" in page
 
 
 @pytest.mark.parametrize("option", ["--quotes", "--shock", "--window"])
