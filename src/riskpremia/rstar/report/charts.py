@@ -89,9 +89,13 @@ def natural_rate_in_real_time(fit: NaturalRateFit, history: "RealTime") -> Chart
     history
         The result of `real_time` for its model.
     """
-    then = history.estimates["rstar"]
+    then, name = history.estimates, "rstar_paper" if fit.tracks else "rstar"
+    paths = {
+        "Regression, with all data": fit.estimates[name][then.index],
+        "Regression, at the time": then[name],
+    }
     return lines(
-        pd.DataFrame({"With all data": fit.estimates["rstar"][then.index], "At the time": then}),
+        pd.DataFrame(paths | ({"Tracking": then["rstar"]} if fit.tracks else {})),
         title="The natural rate in real time",
         y_title=_PERCENT,
         levels=[0],

@@ -209,7 +209,8 @@ def _forward(fit: NaturalRateFit) -> Section:
 
 
 def _real_time(fit: NaturalRateFit, history: "RealTime") -> Section:
-    revisions = 100 * (fit.estimates["rstar"] - history.estimates["rstar"]).dropna()
+    name = "rstar_paper" if fit.tracks else "rstar"
+    revisions = 100 * (fit.estimates[name] - history.estimates[name]).dropna()
     first = history.estimates.index[0]
     failures = {date: cause for date, cause in history.failures.items() if date > first}
     early = (
@@ -218,8 +219,8 @@ def _real_time(fit: NaturalRateFit, history: "RealTime") -> Section:
     text = (
         f"The model is estimated again at each month's end from {first:%B %Y}, on only what had "
         f"been released.{early} "
-        f"Later data have moved r* by {revisions.abs().mean():.0f} basis points on average, and by "
-        f"{revisions.abs().max():.0f} at most."
+        f"Later data have moved the regression's r* by {revisions.abs().mean():.0f} basis points "
+        f"on average, and by {revisions.abs().max():.0f} at most."
     )
     if fit.tracks:
         text += " Tracking uses only what was known on each date, so it has no hindsight to lose."
