@@ -40,7 +40,7 @@ from riskpremia.estimation.workflow import estimate
 from riskpremia.results import Summary
 from riskpremia.statespace.simulation import simulate
 
-LEAST_BIAS = 0.25  # of a year's change in the yield
+LEAST_BIAS = 0.3  # of a year's change in the yield; a short record of surveys fits too well
 
 
 @dataclass(frozen=True, eq=False, repr=False)
