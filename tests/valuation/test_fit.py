@@ -116,3 +116,8 @@ def test_simulated_data_keep_the_dates_and_say_so(market_fit):
     assert drawn.dates.equals(market_fit.data.dates)
     assert drawn.source.simulated
     assert drawn.growth.std() == pytest.approx(market_fit.data.growth.std(), rel=0.25)
+
+
+def test_a_fit_taken_back_keeps_its_level(market, market_frame):
+    fit = MODEL.fix(market.params, rp.Valuation(market_frame, mean_yield=4))
+    pd.testing.assert_frame_equal(fit.until("1990").expected(), fit.expected()[:"1990"])

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 import riskpremia as rp
+from riskpremia.statespace.simulation import simulate
 from riskpremia.valuation.expectations import observed_table
 from riskpremia.valuation.hypotheses import NULLS, estimate_null, simulated_statistic
 from riskpremia.valuation.search import find_optima
 from riskpremia.valuation.specification import Specification
+from riskpremia.valuation.system import system_of
 from tests.valuation import oracles
 
 ZEROS = {
@@ -47,6 +49,20 @@ def test_the_bootstrap_has_about_its_nominal_size(market):
         observed.append(2 * (highest - value))
         drawn.append(simulated_statistic(null, estimate, np.random.default_rng(1000 + seed)))
     assert 0.05 <= np.mean(observed > np.quantile(drawn, 0.8)) <= 0.35  # 0.2, give or take 0.07
+
+
+def test_a_draws_short_search_finds_the_ratio_of_the_full_one(market):
+    null = Specification.of(observed_table(market.data)[:100]).under("growth_not_persistent")
+    truth, misses = estimate_null(null, 0)[0], []
+    for seed in range(8):
+        drawn = simulate(
+            system_of(truth, null.point), null.observations, np.random.default_rng(seed)
+        )
+        free = Specification.of(drawn[1].values.reshape(-1, 2))
+        highest = max(optimum.loglikelihood for optimum in find_optima(free, 0, starts=8).values())
+        full = 2 * (highest - estimate_null(free.under(null.variant), 0)[1])
+        misses.append(full - simulated_statistic(null, truth, np.random.default_rng(seed)))
+    assert np.mean(np.abs(misses) < 0.05) >= 0.75
 
 
 def test_random_starts_find_nothing_above_the_estimate(market_fit):

@@ -12,6 +12,17 @@ def test_a_failed_market_is_listed_and_stops_nothing(market, market_fit):
     assert "needs 24" in found.failures["short"]
 
 
+@pytest.mark.parametrize(
+    ("share", "verdict"), [(0.2, "cheap"), (0.3, "neither"), (0.7, "neither"), (0.8, "dear")]
+)
+def test_a_market_is_dear_in_the_top_quarter_of_its_history(market, market_frame, share, verdict):
+    frame = market_frame.copy()
+    frame.iloc[-1, 0] = frame["ratio"].quantile(share)
+    fit = rp.PresentValueModel().fix(market.params, rp.Valuation(frame, keep_outliers=True))
+    row = rp.Markets({"a": fit}).ranking().loc["a"]
+    assert (row["verdict"], row["percentile"]) == (verdict, pytest.approx(100 * share, abs=1))
+
+
 def test_markets_are_ranked_and_correlated(market, market_fit):
     other = rp.PresentValueModel().fix(market.params, rp.samples.valuation(1).data.between("1990"))
     markets = rp.Markets({"a": market_fit, "b": other})

@@ -83,6 +83,12 @@ def test_either_optimum_can_be_chosen(market, market_fit):
     assert other.loglikelihood < market_fit.loglikelihood
 
 
+def test_one_run_from_a_start_reaches_its_regions_peak(market, market_fit):
+    fit = MODEL.fit(market.data, start=market.params)
+    assert fit.loglikelihood == pytest.approx(market_fit.loglikelihood, abs=1e-3)
+    assert fit.rival is None
+
+
 def test_data_after_the_estimate_end_do_not_touch_it(market_frame):
     data = rp.Valuation(market_frame, mean_yield=4)
     early, cut = MODEL.fit(data, estimate_end="2004"), MODEL.fit(data.between(end="2004"))

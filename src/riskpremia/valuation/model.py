@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
@@ -22,7 +22,7 @@ from riskpremia.valuation.expectations import observed_table
 from riskpremia.valuation.markets import AnyFit, Markets
 from riskpremia.valuation.paper import PresentValueFit
 from riskpremia.valuation.parameters import Linearization, Parameters
-from riskpremia.valuation.search import Optimum, find_optima
+from riskpremia.valuation.search import STARTS, Optimum, find_optima, find_optimum
 from riskpremia.valuation.simulation import draw_history
 from riskpremia.valuation.single import MomentumFit, SingleFit
 from riskpremia.valuation.specification import REGIONS, Region, Specification
@@ -167,7 +167,18 @@ class ValuationModel(_Model):
             Of the random starts, and of the bootstrap behind the bands.
         """
         paper = PresentValueModel().fit(data, estimate_end=estimate_end, seed=seed)
-        momentum = MomentumModel().fit(data, estimate_end=estimate_end, seed=seed)
+        try:
+            momentum = MomentumModel().fit(data, estimate_end=estimate_end, seed=seed)
+        except EstimationError as error:
+            raise EstimationError(
+                "The model with momentum has no highest likelihood on these data, as when prices "
+                "are interpolated. Use them annually, or use the paper's model alone."
+            ) from error
+        _, lower = paper.optima
+        found = paper.optima[lower]
+        if found.parameters.tied or found.convergence.agreed < 3:  # a narrow peak is easily missed
+            found = find_optimum(paper._spec(lower), seed, 5 * STARTS)
+            paper = replace(paper, optima=paper.optima | {lower: found})
         assert paper.rival
         return AverageFit(paper.data, paper, paper.rival, momentum)
 

@@ -1,6 +1,7 @@
 """The history of an asset's price and payout: houses and rents, or stocks and dividends."""
 
 from dataclasses import asdict, replace
+from functools import cached_property
 from typing import Any, Literal, Self, cast
 
 import numpy as np
@@ -117,12 +118,14 @@ class Valuation:
         return valuation
 
     def _with(self, **attributes: Any) -> Self:
-        return self._of(**vars(self) | attributes)
+        changed = self._of(**vars(self) | attributes)
+        vars(changed).pop("_arrays", None)
+        return changed
 
     @property
     def dates(self) -> pd.DatetimeIndex:
         """One for every period, gaps included. The first only supplies the base for growth."""
-        return pd.DatetimeIndex(self._values("date"), name="date", copy=True)
+        return pd.DatetimeIndex(self._arrays["date"], name="date", copy=True)
 
     @property
     def frequency(self) -> Frequency:
@@ -149,25 +152,25 @@ class Valuation:
     @property
     def ratio(self) -> pd.Series:
         """The price over a year's payout."""
-        return pd.Series(self._scale * self._values("ratio"), self.dates, name="ratio")
+        return pd.Series(self._scale * self._arrays["ratio"], self.dates, name="ratio")
 
     @property
     def growth(self) -> pd.Series:
         """The payout's log growth in the period up to each date, in percent a year."""
-        return self._annualized(np.diff(np.log(self._values("payout"))), "growth")
+        return self._annualized(np.diff(np.log(self._arrays["payout"])), "growth")
 
     @property
     def returns(self) -> pd.Series:
         """The exact log return in the period up to each date, in percent a year."""
-        ratio = self._scale * self._values("ratio") * self.periods_per_year
-        growth = np.diff(np.log(self._values("payout")))
+        ratio = self._scale * self._arrays["ratio"] * self.periods_per_year
+        growth = np.diff(np.log(self._arrays["payout"]))
         return self._annualized(np.log((1 + ratio[1:]) / ratio[:-1]) + growth, "return")
 
     @property
     def riskfree(self) -> pd.Series:
         """The log return on bills in the same periods and terms as `returns`; NaN if not given."""
-        bills = np.log1p(self._values("riskfree")[:-1] / 100 / self.periods_per_year)
-        inflation = np.diff(np.log(self._values("deflator"))) if self.real else 0
+        bills = np.log1p(self._arrays["riskfree"][:-1] / 100 / self.periods_per_year)
+        inflation = np.diff(np.log(self._arrays["deflator"])) if self.real else 0
         return self._annualized(bills - inflation, "riskfree")
 
     def between(self, start: When = None, end: When = None) -> Self:
@@ -198,7 +201,7 @@ class Valuation:
         """The same data, scaled so that a stated mean yield holds over the dates up to `end`."""
         if self._reading.mean_yield is None:
             return self
-        measured = level.average_yield(pd.Series(self._values("ratio"), self.dates).loc[:end])
+        measured = level.average_yield(pd.Series(self._arrays["ratio"], self.dates).loc[:end])
         return self._with(_scale=measured / self._reading.mean_yield)
 
     def extended(self, new: "Valuation") -> Self:
@@ -298,8 +301,9 @@ class Valuation:
     def __repr__(self) -> str:
         return f"<Valuation: {self.frequency}, {self._span()}>"
 
-    def _values(self, name: str) -> Array:
-        return self._history[name].to_numpy()
+    @cached_property
+    def _arrays(self) -> dict[str, Array]:
+        return {name: self._history[name].to_numpy() for name in self._history}
 
     def _annualized(self, changes: Array, name: str) -> pd.Series:
         return pd.Series(
