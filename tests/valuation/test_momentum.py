@@ -121,5 +121,6 @@ def test_us_houses_promise_more_at_the_trough_whatever_the_seed(real_data):
 
 
 def test_a_region_without_a_peak_is_not_averaged(real_data):
-    fit = rp.ValuationModel().fit(rp.read_valuation(real_data / "us/ie_data.xls"))
-    assert list(fit.members) == ["returns", "momentum"]
+    data = rp.read_valuation(real_data / "us/ie_data.xls")
+    for seed in range(3):
+        assert list(rp.ValuationModel().fit(data, seed=seed).members) == ["returns", "momentum"]

@@ -89,7 +89,7 @@ class AverageFit(ValuationFit):
 
     @property
     def _solutions(self) -> list[SingleFit]:
-        return [fit for fit in self._fits.values() if fit is self.paper or not fit.parameters.tied]
+        return [fit for fit in self._fits.values() if fit is self.paper or fit.parameters.distinct]
 
     def _on(self, data: Valuation) -> Self:
         return replace(self, data=data, **{k: fit._on(data) for k, fit in self._fits.items()})

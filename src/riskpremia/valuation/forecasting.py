@@ -125,7 +125,7 @@ def _forecasts(
         likelier = max(REGIONS, key=lambda region: optima[region].loglikelihood)
         made["likelier"] = paths[likelier]
         if "momentum" in paths:
-            peaks = [n for n in paths if n == likelier or not optima[n].parameters.tied]
+            peaks = [n for n in paths if n == likelier or optima[n].parameters.distinct]
             made["average"] = np.mean([paths[name] for name in peaks], axis=0)
     return {"realized": realized[1:]} | {name: path[:-1] for name, path in made.items()}
 

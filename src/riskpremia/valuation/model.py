@@ -176,7 +176,7 @@ class ValuationModel(_Model):
             ) from error
         _, lower = paper.optima
         found = paper.optima[lower]
-        if found.parameters.tied or found.convergence.agreed < 3:  # a narrow peak is easily missed
+        if not found.parameters.distinct or found.convergence.agreed < 3:  # it may be narrow
             found = find_optimum(paper._spec(lower), seed, 5 * STARTS)
             paper = replace(paper, optima=paper.optima | {lower: found})
         assert paper.rival

@@ -25,6 +25,7 @@ from riskpremia.errors import OptionError
 from riskpremia.estimation.space import Block, ParameterSpace
 
 EDGE = 1e-3  # correlations this close to the unit circle are on it
+STILL = 0.01  # an expectation that moves less than this share of the other is constant
 TIED = 1e-4  # a gap between the persistences, on Fisher's scale
 
 
@@ -89,6 +90,11 @@ class ParameterSet(ABC):
         """Whether these lie on the border of two regions of the search, and so at no peak."""
         return False
 
+    @property
+    def distinct(self) -> bool:
+        """Whether these tell a story of their own, which an average should count."""
+        return True
+
     @classmethod
     def names(cls) -> tuple[str, ...]:
         return tuple(field.name for field in fields(cls))
@@ -140,6 +146,14 @@ class Parameters(ParameterSet):
     def tied(self) -> bool:
         """Whether the two persistences are equal, but for the precision of a search."""
         return abs(math.atanh(self.return_persistence) - math.atanh(self.growth_persistence)) < TIED
+
+    @property
+    def distinct(self) -> bool:
+        """Not if the persistences are tied, or the more persistent expectation does not move."""
+        growth = self.expected_growth_sd / math.sqrt(1 - self.growth_persistence**2)
+        returns = self.expected_return_sd / math.sqrt(1 - self.return_persistence**2)
+        slow, fast = (growth, returns) if self.persistent == "growth" else (returns, growth)
+        return not self.tied and slow > STILL * fast
 
     @property
     def on_edge(self) -> bool:

@@ -271,7 +271,7 @@ def _optima(fit: AnyFit, forecasts: OutOfSample | None) -> Section:
     table = table.rename(index=labels, columns=OPTIMA)
     note = "The answer is their average." if fit.model == "average" else "The first is in use."
     note += " Parameters are per period, as decimals."
-    if fit.rival and fit.rival.parameters.tied:
+    if fit.rival and not fit.rival.parameters.distinct:
         note += f" The paper's model has no peak with {fit.rival.persistent} the more persistent."
     title = "The specifications" if fit.model == "average" else "The two optima"
     return Section(
