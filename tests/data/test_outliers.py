@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import riskpremia as rp
+from riskpremia.data.source import Source
 from tests.data.made import LABELS, assert_same, save, yields
 
 
@@ -228,3 +229,23 @@ def test_real_crises_stay_in(real_data, path):
 def test_the_bank_of_englands_one_stray_cell(real_data):
     """14.28 at the end of a curve that runs 13.29, 13.19, 13.08."""
     assert named(rp.read_curve(real_data / "formats/boe")) == [("1982-01-31", "18.5y")]
+
+
+@pytest.mark.parametrize(("jumps", "whole"), [([0, 0.25, 0.7], True), ([0, 0, 1.5], False)])
+def test_with_few_maturities_a_date_goes_whole_if_a_second_shares_its_jump(jumps, whole):
+    frame = yields(freq="B")[["2y", "5y", "10y"]].rolling(5).mean()[4:]
+    frame.iloc[20] += jumps
+    assert named(rp.Curve(frame)) == [(*days(frame, [20]), None if whole else "10y")]
+
+
+@pytest.mark.parametrize(("level", "count"), [(7, 0), (40, 2)])
+def test_two_months_of_crisis_stay_in_but_not_two_of_slips(level, count):
+    frame = yields()
+    frame.iloc[20:22] *= level / 4
+    assert len(rp.Curve(frame).left_out) == count
+
+
+def test_a_fit_cannot_be_changed_through_the_recipe_of_its_data():
+    source = Source(recipe={"options": {"maturities": [2]}})
+    source.recipe["options"]["maturities"].append(10)
+    assert source.to_dict()["recipe"] == {"options": {"maturities": [2]}}

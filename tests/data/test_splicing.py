@@ -162,3 +162,31 @@ def test_an_emptied_forecast_is_removed(tmp_path, layout):
     merged = extend_surveys(rp.Surveys(rows), new)
     assert merged.rows["value"].tolist() == rows["value"].drop(58).tolist()
     assert [(cell.series, cell.value) for cell in merged.left_out] == [("next", rows["value"][58])]
+
+
+def day_by_day(frame, first):
+    held = rp.Curve(frame[:first])
+    for row in range(first, len(frame)):
+        held = extend_curve(held, rp.Curve(frame[row : row + 1], units="percent"))
+    return held
+
+
+def test_one_maturity_that_moves_for_good_is_taken_after_five_days():
+    frame = yields(60, "B")
+    frame.iloc[40:, 4] += 1
+    held = day_by_day(frame, 40)
+    assert len(held.left_out) == 5
+    np.testing.assert_array_equal(held.values[45:], frame[45:])
+
+
+def test_one_maturity_that_stays_in_other_units_is_refused():
+    frame = yields(60, "B")
+    frame.iloc[40:, 4] /= 10
+    with pytest.raises(rp.DataError, match="alone, and stays there"):
+        day_by_day(frame, 40)
+
+
+def test_a_bill_may_jump_in_an_update_as_at_a_debt_ceiling():
+    frame = yields(41, "B").rename(columns={"3m": "1m"})
+    frame.iloc[-1, 0] += 1.2
+    np.testing.assert_array_equal(day_by_day(frame, 40).values, frame)

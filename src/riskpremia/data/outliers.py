@@ -23,6 +23,8 @@ LONGEST_RUN = 10  # dates
 _CELL_FLOOR, _DATE_FLOOR = 0.15, 0.35
 _BILL_FLOORS = ((1 / 12, 0.25, 0.5, 1, 2, 4), (1.6, 0.8, 0.5, 0.4, 0.28, 0))
 _TIMES_USUAL = 5.0
+_ALONE = 1.6  # how much more a date must jump if one maturity alone shows it
+_LONGEST_SPIKE = 21  # days; a curve that stays away longer, and looks like no slip, is in a crisis
 _AT_AN_END = 1.4, 2.5  # how much more a yield, and a date, must jump if nothing comes after it
 FAMILIAR = 0.45  # how much of that suffices if it looks like a common slip
 _FACTORS = np.array([10, 0.1, 100, 0.01, -1])
@@ -114,12 +116,14 @@ def _screen_dates(found: Outliers, days: Indices, maturities: Array, yields: Arr
         return
     yields, days = yields[rows], days[rows]
     # Bills count for less, so that their crises do not make a date look wrong.
-    weights = 1 / np.maximum(1, np.interp(maturities, *_BILL_FLOORS) / _DATE_FLOOR)
+    weights = 1 / np.maximum(1, bill_floor(maturities) / _DATE_FLOOR)
     rank = min(len(maturities), 2 if len(maturities) <= 8 else 3)
 
     def distance(before: Indices | int, after: Indices | int) -> Array:
         """The move that several maturities reach, so that one bad cell does not count."""
         moves = np.sort(np.fmax(np.abs(yields[after] - yields[before]) * weights, 0))
+        if 1 < len(maturities) <= 4:  # they lie far apart, so a second need share only a part
+            return np.clip(moves[..., -1] / _ALONE, moves[..., -2], 2.5 * moves[..., -2])
         return moves[..., -rank]
 
     def familiar(good: int, bad: int) -> bool:
@@ -127,7 +131,7 @@ def _screen_dates(found: Outliers, days: Indices, maturities: Array, yields: Arr
 
     steps = np.arange(1, len(rows))
     moves, gaps = distance(steps - 1, steps), np.diff(days)
-    floors = _DATE_FLOOR * _longer(gaps) * (1.6 if rank == 1 else 1)  # which has no witness
+    floors = _DATE_FLOOR * _longer(gaps) * (_ALONE if rank == 1 else 1)
     steps = steps[moves > FAMILIAR * floors]
     if not steps.size:
         return
@@ -138,6 +142,8 @@ def _screen_dates(found: Outliers, days: Indices, maturities: Array, yields: Arr
         good, bad = _sides(kind, first, stop)
         move = np.nanmax(np.abs(yields[bad] - yields[good]))
         if kind == "spike":
+            if days[stop - 1] - days[first] > _LONGEST_SPIKE and not familiar(good, bad):
+                continue
             reason = f"the curve jumps by up to {move:.2f} points, and then jumps back."
             found.dates |= dict.fromkeys(rows[first:stop].tolist(), reason)
         elif kind != "break":
@@ -307,8 +313,13 @@ def _windows(at: Indices, length: int) -> Indices:
     return np.clip(at - WINDOW, 0, length - width)[:, None] + np.arange(width)
 
 
+def bill_floor(maturities: Array | float) -> Array:
+    """The move, in points, that a short maturity may make on its own on any day."""
+    return np.asarray(np.interp(maturities, *_BILL_FLOORS))
+
+
 def _cell_floor(maturities: Array | float, gaps: Indices) -> Array:
-    return np.maximum(np.interp(maturities, *_BILL_FLOORS), _CELL_FLOOR * _longer(gaps) ** 0.7)
+    return np.maximum(bill_floor(maturities), _CELL_FLOOR * _longer(gaps) ** 0.7)
 
 
 def _longer(gaps: Indices) -> Array:

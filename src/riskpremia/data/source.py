@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from typing import Any, Self
 
+from riskpremia.immutable import Immutable
+
 
 @dataclass(frozen=True)
 class LeftOut:
@@ -44,7 +46,7 @@ def name_left_out(cells: Sequence[LeftOut], most: int = 12) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(Immutable):
     """Provenance that travels with the data into reports and saved models.
 
     Attributes

@@ -11,7 +11,7 @@ from riskpremia.arrays import Array, Indices
 from riskpremia.data.curve import Curve
 from riskpremia.data.frequency import PERIOD_NAMES, Frequency, periods
 from riskpremia.data.maturities import SAME_MATURITY, maturity_label
-from riskpremia.data.outliers import LONGEST_RUN, find_outliers
+from riskpremia.data.outliers import LONGEST_RUN, bill_floor, find_outliers
 from riskpremia.data.screening import OVERRIDE, left_out_yields, refuse_doubts
 from riskpremia.data.source import LeftOut, Source
 from riskpremia.data.survey_outliers import screen_forecasts
@@ -21,6 +21,7 @@ from riskpremia.errors import DataError, OutlierError
 LARGEST_REVISION = 0.25  # points; a typical gap above this means another curve, or other units
 FEWEST_FOR_FREQUENCY = 4
 _LARGE_MOVE = 0.45  # points; any curve may make one, however calm its history
+_SMALL_REVISION = 0.05  # points; too small to make an outlier of a stored yield
 _EMPTIED = "the new data leave it empty, so the stored value was removed."
 _REMEDY = (
     "Check that they are the same curve, with the same `units`, `quote` and `compounding`, or "
@@ -46,11 +47,11 @@ def extend_curve(held: Curve, new: Curve) -> Curve:
     records = _remove_emptied(merged, fresh, dates, held, new)
     records += _remove_repeated(merged, dates, held, new)
     if guard:
-        judged = ~np.isnan(fresh) & (fresh != old)
+        judged = ~np.isnan(fresh) & ~(np.abs(fresh - old) < _SMALL_REVISION)
         if not held.source.outliers_kept:  # later dates may show that the last were wrong
             stored = np.flatnonzero(~np.isnan(old).all(axis=1))
             judged[stored[-LONGEST_RUN // 2 :]] |= judged[stored[-1] + 1 :].any()
-        records += _screen(merged, old, judged, dates, held.maturities)
+        records += _screen(merged, old, judged, dates, held)
         _check_join(merged, dates, held)
 
     def still_out(cell: LeftOut) -> bool:
@@ -230,21 +231,29 @@ def _remove_repeated(
 
 
 def _screen(
-    merged: Array, old: Array, judged: np.ndarray, dates: pd.DatetimeIndex, maturities: Array
+    merged: Array, old: Array, judged: np.ndarray, dates: pd.DatetimeIndex, held: Curve
 ) -> list[LeftOut]:
     """Take the outliers among the `judged` yields out of `merged`, or refuse them."""
     if not judged.any():
         return []
-    found = find_outliers(dates, maturities, merged)
+    # The yields left out lately are witnesses: a level that lasts is news, or else a break.
+    seen, lately = merged.copy(), f"{held.dates[-LONGEST_RUN:][0]:%Y-%m-%d}"
+    for cell in held.left_out:
+        if cell.date >= lately and cell.value is not None and cell.reason != _EMPTIED:
+            row, columns = _position(cell, dates, held)
+            if row >= 0 and np.isnan(seen[row, columns]).all():
+                seen[row, columns] = cell.value
+    found, judged = find_outliers(dates, held.maturities, seen), judged & ~np.isnan(merged)
+    changed = judged & (merged != old)
+    doubted = changed | (np.isnan(merged) & ~np.isnan(seen))
     found.dates = {row: why for row, why in found.dates.items() if judged[row].any()}
     found.cells = {cell: why for cell, why in found.cells.items() if judged[cell]}
-    changed = judged & (merged != old)
     refuse_doubts(
-        (d for d in found.doubts if changed[d.last if d.is_break else d.first].any()),
+        (d for d in found.doubts if doubted[d.last if d.is_break else d.first].any()),
         merged,
         lambda row, _: f"The new yields of {dates[row]:%Y-%m-%d}",
     )
-    records = left_out_yields(found, dates, maturities, merged)
+    records = left_out_yields(found, dates, held.maturities, merged)
     wrong = np.isnan(found.removed_from(merged)) & ~np.isnan(merged)
     revised = (wrong & changed & ~np.isnan(old)).any(axis=1, keepdims=True)
     merged[wrong] = np.where(revised, old, np.nan)[wrong]
@@ -270,7 +279,8 @@ def _check_join(merged: Array, dates: pd.DatetimeIndex, held: Curve) -> None:
     first = np.searchsorted(numbers[:-1], numbers[-1], side="right")  # of the later dates
     if not 0 < first < len(rows) or len(held) < 2:
         return
-    jump = np.fmax.reduce(np.abs(merged[rows[first]] - merged[rows[first - 1]]))
+    jumps = np.abs(merged[rows[first]] - merged[rows[first - 1]])
+    jump = np.max(jumps, where=jumps > 2 * bill_floor(held.maturities), initial=0)
     moves = np.abs(np.diff(held.values, axis=0)) / np.sqrt(np.diff(held.steps))[:, None]
     largest = max(np.fmax.reduce(moves, axis=None), _LARGE_MOVE)
     if jump > 2 * largest * np.sqrt(numbers[first] - numbers[first - 1]):
