@@ -182,3 +182,19 @@ def test_the_real_files(real_data):
 
 def test_the_module_is_reached_from_the_package_alone():
     subprocess.run([sys.executable, "-c", "import riskpremia; riskpremia.us.curve"], check=True)
+
+
+def test_a_slipped_parameter_costs_the_acm_curve_its_date(tmp_path):
+    days = pd.bdate_range("2019-01-01", periods=30, name="Date")
+    board = pd.DataFrame(PARAMETERS, days)
+    board.iloc[[10, -1], 0] *= 10
+    board.to_csv(tmp_path / "feds200628.csv")
+    pd.DataFrame(
+        {"FEDFUNDS": 2.4}, pd.date_range("2019", periods=3, freq="MS", name="Date")
+    ).to_csv(tmp_path / "FEDFUNDS.csv")
+    with pytest.raises(rp.DataError, match=f"{days[-1]:%Y-%m-%d}"):
+        us.acm_curve(tmp_path)
+    curve = us.acm_curve(tmp_path, end=days[-2])
+    assert [cell.date for cell in curve.left_out] == [f"{days[10]:%Y-%m-%d}"]
+    assert curve.dates.equals(days.delete([10, -1]))
+    assert len(us.acm_curve(tmp_path, keep_outliers=True)) == 30

@@ -130,7 +130,9 @@ def svensson(
 
 
 @recorded
-def acm_curve(data: File | None = None, *, start: When = None, end: When = None) -> Curve:
+def acm_curve(
+    data: File | None = None, *, start: When = None, end: When = None, keep_outliers: bool = False
+) -> Curve:
     """The daily curve that the New York Fed's ACM model reads: the Board's Svensson curve.
 
     Before 1982 that curve is erratic at one month, so the 1-month yield is then its fit on the
@@ -138,13 +140,24 @@ def acm_curve(data: File | None = None, *, start: When = None, end: When = None)
 
     Parameters
     ----------
-    data, start, end
-        As for `curve`. The folder also holds FEDFUNDS.csv.
+    data, start, end, keep_outliers
+        As for `curve`, but only whole dates are screened. The folder also holds FEDFUNDS.csv.
     """
     curve = svensson(np.array(_ACM_MONTHS) / 12, data, end=end)
     source = curve.source.noting("Before 1982 the 1-month yield is fitted to the funds rate.")
     curve = Curve.from_arrays(curve.dates, curve.maturities, curve.values.round(6), source=source)
+    if not keep_outliers:
+        curve = _without_wrong_dates(curve, Screening(start, end))
     return with_early_bill_rate(series("FEDFUNDS", data), curve).between(start, end)
+
+
+def _without_wrong_dates(curve: Curve, screening: Screening) -> Curve:
+    """A slip in a parameter spoils its whole date. Under six months even sound ones are erratic."""
+    steady = Panel.of_zeros(curve.yields.loc[:, 0.5:], curve.source)
+    screened = Curve.from_panel(steady, "percent", screening)
+    source = screened.source.about(lambda cell: cell.series is None)
+    wrong = curve.dates.isin(pd.DatetimeIndex([cell.date for cell in source.left_out]))
+    return curve.on_dates(~wrong).with_source(source)
 
 
 def with_early_bill_rate(funds_rate: pd.Series, curve: Curve) -> Curve:
