@@ -314,3 +314,17 @@ def test_the_market_is_remembered_and_another_is_refused(command, update, desk, 
     assert (source.market, source.files) == ("United Kingdom", ("yields.csv", "second.csv"))
     assert command("update", "out/model.json", "--market", "jp", "--data", ".") == 2
     assert "another market: United Kingdom" in capsys.readouterr().err
+
+
+def test_a_model_that_took_a_publishers_par_yields_for_zeros_goes_on_so(command, desk, capsys):
+    """As release 0.1 did, for publishers that it did not know."""
+    par = desk[["12m", "24m", "84m", "120m"]].set_axis(["DGS1", "DGS2", "DGS7", "DGS10"], axis=1)
+    par.to_csv("par.csv")
+    held = rp.read_curve("par.csv", quote="zero", compounding="continuous", end="2023")
+    held = held.with_source(replace(held.source, name="Yields from file"))
+    rp.AffineModel(factors=2).fit(held).save("old.json")
+    assert command("update", "old.json", "par.csv", "--out", "out") == 0
+    np.testing.assert_allclose(rp.load("out/model.json").curve.values, par)
+    (par + 0.03).to_csv("par.csv")
+    assert command("update", "old.json", "par.csv", "--out", "out") == 3
+    assert "another curve" in capsys.readouterr().err

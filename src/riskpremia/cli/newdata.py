@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from riskpremia.cli.inputs import SurveyInputs
-from riskpremia.data.choices import MARKET_NAMES, Compounding
+from riskpremia.data.choices import MARKET_NAMES, Compounding, Quote
 from riskpremia.data.curve import Curve
+from riskpremia.data.source import Source
 from riskpremia.data.sources.recipes import read_again
 from riskpremia.data.splicing import extend_curve, extend_surveys
 from riskpremia.data.surveys import Surveys
@@ -81,15 +82,27 @@ def _own_curve(held: Curve, inputs: SurveyInputs, end: str | None) -> Curve:
     curve = inputs.curve(None, end)
     if (curve.source.quote, curve.source.compounding) == (was.quote, was.compounding):
         return curve
-    if curve.source.name in (was.name, "Yields from file"):  # no other publisher is recognised
-        quote = inputs.quote or ("par" if was.quote == "par" else None)
-        known = next((word for word in get_args(Compounding) if word == was.compounding), None)
-        curve = replace(inputs, quote=quote, compounding=inputs.compounding or known).curve(
-            None, end
-        )
-    if ("par" in curve.source.quote.split()) != ("par" in was.quote.split()):
+    quote = inputs.quote or next((word for word in get_args(Quote) if word == was.quote), None)
+    known = next((word for word in get_args(Compounding) if word == was.compounding), None)
+    alike = replace(inputs, quote=quote, compounding=inputs.compounding or known)
+    if curve.source.name in (was.name, "Yields from file") and _is_par(was) >= _is_par(
+        curve.source
+    ):
+        curve = alike.curve(None, end)
+    elif quote and _repeats(held, again := alike.curve(None, end)):
+        curve = again  # the model was read so, whatever the file says of itself
+    if _is_par(curve.source) != _is_par(was):
         raise DataError(
             f"The new yields are quoted as {curve.source.quote}, and the model's as {was.quote}, "
             "so they are another curve. Give the same curve, or estimate the model again."
         )
     return curve
+
+
+def _is_par(source: Source) -> bool:
+    return "par" in source.quote.split()
+
+
+def _repeats(held: Curve, new: Curve) -> bool:
+    """Whether most of the yields that both have are the very same."""
+    return bool((held.yields - new.yields).abs().stack().median() < 1e-9)
