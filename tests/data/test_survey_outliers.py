@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import riskpremia as rp
-from tests.data.made import forecasts
+from tests.data.made import forecasts, save
 
 
 def named(surveys):
@@ -72,3 +72,14 @@ def test_no_round_of_the_spf_is_doubted_when_it_is_the_latest(real_data):
     rows = rp.us.surveys(real_data / "us", series="all", keep_outliers=True).rows
     for end in pd.to_datetime(["2008-03", "2009-03", "2020-06", "2022-06", "2023-03", "2026-01"]):
         assert rp.Surveys(rows[rows["date"] < end]).left_out == ()
+
+
+@pytest.mark.parametrize("wrong", [slice(0, 36), slice(-15, None)])
+def test_other_units_outside_the_dates_asked_for_refuse_nothing(tmp_path, wrong):
+    rows = forecasts(30)
+    rows.iloc[wrong, rows.columns.get_loc("value")] /= 100
+    path = save(tmp_path, rows, index=False)
+    with pytest.raises(rp.DataError, match="hundredfold"):
+        rp.read_surveys(path)
+    surveys = rp.read_surveys(path, start="2004", end="2006")
+    assert (len(surveys.rows), surveys.left_out) == (36, ())

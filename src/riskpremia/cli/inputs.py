@@ -229,7 +229,10 @@ class SurveyInputs(CurveInputs):
         )
 
     def surveys(
-        self, end: str | None = None, spf_series: Iterable[str] | None = None
+        self,
+        end: str | None = None,
+        spf_series: Iterable[str] | None = None,
+        start: str | None = None,
     ) -> "Surveys | None":
         """The user's surveys; else the public one beside the official curve; else None.
 
@@ -255,6 +258,7 @@ class SurveyInputs(CurveInputs):
             columns=_parse_columns(self.survey_columns, bare=False),
             variable=self.survey_variable,
             spf_series=tuple(spf_series or (*spf.DEFAULT_SERIES, *ecb_spf.DEFAULT_SERIES)),
+            start=start,
             end=end,
             keep_outliers=self.keep_outliers,
         )

@@ -47,7 +47,7 @@ def inspect(
         zeros = ", ".join(f"{maturity_label(years)} {rate:.2f}%" for years, rate in shown.items())
         found["Yields"] = curve.describe() | {"Latest": f"{zeros} (zero-coupon, continuous)"}
     series = spf.SERIES if inputs.survey_files else None
-    if (forecasts := inputs.surveys(end, series)) is not None:
+    if (forecasts := inputs.surveys(end, series, start)) is not None:
         found["Surveys"] = forecasts.between(start).describe()
     found = {title: {k: as_options(v) for k, v in lines.items()} for title, lines in found.items()}
     typer.echo(json.dumps(found, indent=2) if as_json else _as_text(found))

@@ -1,12 +1,9 @@
 """Refuse rates that cannot be what they seem, because they are in other units."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
-from riskpremia.data.conventions import PERCENT_PER_UNIT
 from riskpremia.data.outliers import HIGHEST, LOWEST
 from riskpremia.data.screening import Place
 from riskpremia.errors import DataError, UnitsError
@@ -24,37 +21,27 @@ def check_yield_units(percent: Array, units: str | None, name: str, place: Place
         _check_series_agree(sample, lambda row, column: place(stride * row, column))
 
 
-def forecasts_in_percent(
-    rows: pd.DataFrame, units: str | None, name: str, place: Callable[[int], str]
-) -> pd.Series:
-    """The `value` of survey rows in percent, once checked. `place` takes a row's label."""
-    percent = rows["value"] * PERCENT_PER_UNIT[units or "percent"]
-    for _, values in percent.groupby(rows["variable"]):
+def check_forecast_units(rows: pd.DataFrame, units: str | None, name: str) -> None:
+    """Likewise for survey rows, each with its `place` and a `value` that is meant to be percent."""
+    for _, values in rows.groupby("variable")["value"]:
         spread = np.ptp(np.quantile(values, [0.02, 0.98], method="nearest"))
         _check_units(values.to_numpy(), spread / 6, units, name)
-    rows = rows.assign(percent=percent).sort_values("date")
+    rows = rows.sort_values("date")
     for _, series in rows.groupby("series") if units is None else ():
-        _check_forecasts(series, rows, place)
-    return percent
+        _check_forecasts(series, rows)
 
 
-def _check_forecasts(
-    series: pd.DataFrame, others: pd.DataFrame, place: Callable[[int], str]
-) -> None:
+def _check_forecasts(series: pd.DataFrame, others: pd.DataFrame) -> None:
     """Whether one series is in the units of the `others` throughout."""
-
-    def cell(row: int, _: int) -> str:
-        return place(series.index[row])
-
-    percent, first = series[["percent"]].to_numpy(), series.iloc[0]
+    percent, first = series["value"].to_numpy(), series.iloc[0]
     if first["variable"] != "inflation":  # expected inflation may really fall a hundredfold
-        _check_rounds_agree(percent[:, 0], lambda row: cell(row, 0))
+        _check_rounds_agree(percent, series["place"].tolist())
     alike = (others["variable"] == first["variable"]) & others["date"].isin(series["date"])
-    nearer = others["percent"][alike & (others["end"] < series["end"].min())].median()
+    nearer = others["value"][alike & (others["end"] < series["end"].min())].median()
     if len(series) > 2 and nearer > max(1, 20 * np.abs(percent).max()):
         raise DataError(
-            f"{cell(0, 0)}: this series is about 100 times smaller than the forecasts for nearer "
-            "dates. Put them in the same units, or give `units` if they already are."
+            f"{first['place']}: this series is about 100 times smaller than the forecasts for "
+            "nearer dates. Put them in the same units, or give `units` if they already are."
         )
 
 
@@ -114,7 +101,7 @@ def _check_series_agree(sample: Array, place: Place) -> None:
                 )
 
 
-def _check_rounds_agree(percent: Array, place: Callable[[int], str]) -> None:
+def _check_rounds_agree(percent: Array, places: list[str]) -> None:
     """Units that change part of the way through, as when two files were pasted together."""
     if len(percent) < 6:
         return
@@ -123,6 +110,6 @@ def _check_rounds_agree(percent: Array, place: Callable[[int], str]) -> None:
     for large, small in ((least[:-3], most[3:]), (least[3:], most[:-3])):
         if (jumps := (large > 40 * small) & (large > 0.5) & (small > 0)).any():
             raise DataError(
-                f"{place(int(jumps.argmax()) + 3)}: from the date before, the rates change about "
+                f"{places[jumps.argmax() + 3]}: from the date before, the rates change about "
                 "a hundredfold. Put all rows in the same units."
             )

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from riskpremia.data.checks import forecasts_in_percent
+from riskpremia.data.checks import check_forecast_units
 from riskpremia.data.choices import Compounding, Units, check_choice
-from riskpremia.data.conventions import to_continuous
+from riskpremia.data.conventions import PERCENT_PER_UNIT, to_continuous
 from riskpremia.data.outliers import HIGHEST, LOWEST
+from riskpremia.data.screening import Screening
 from riskpremia.errors import DataError
 
 COLUMNS = {
@@ -22,7 +23,12 @@ _LONGEST = 50.0  # years
 
 
 def checked_forecasts(
-    rows: pd.DataFrame, units: str | None, compounding: str | None, name: str, column: str = "value"
+    rows: pd.DataFrame,
+    units: str | None,
+    compounding: str | None,
+    screening: Screening,
+    name: str,
+    column: str = "value",
 ) -> pd.DataFrame:
     """`rows`, indexed by row number in the file `name`, checked and converted.
 
@@ -38,10 +44,9 @@ def checked_forecasts(
         )
     rows = rows.drop_duplicates()
     _check_distinct(rows, name)
-    rows["value"] = forecasts_in_percent(
-        rows, units, name, lambda row: f"{name}, row {row}, column {column!r}"
-    )
+    rows["value"] *= PERCENT_PER_UNIT[units or "percent"]
     rows["place"] = [f"{name}, row {row}, column {column!r}" for row in rows.index]
+    check_forecast_units(rows[screening.rows(pd.DatetimeIndex(rows["date"]))], units, name)
     if compounding is not None:
         convert = rows["variable"].eq("short_rate") | (compounding != "discount")
         convert &= rows["value"].between(LOWEST, HIGHEST)  # no others survive the screen

@@ -150,6 +150,7 @@ def read_surveys(
     beside = Path(str(files[0])).with_name(spf.RELEASE_DATES)
     listed = next((file for file in given if file not in files), beside)
     own = Source("Surveys from file", (), units or "percent", "zero", compounding or "continuous")
+    screening = Screening(start, end, keep_outliers=keep_outliers)
     found: list[tuple[Source, pd.DataFrame]] = []
     if rounds := list(filter(ecb_spf.is_round, files)):
         rows = ecb_spf.survey_rows(rounds)
@@ -168,7 +169,7 @@ def read_surveys(
             table = only_table(list(filter(is_survey_table, tables)) or tables[:1], file)
             if columns or variable:
                 table = as_survey_table(table, columns or {}, variable)
-            found.append((own, forecast_rows(table, units, compounding)))
+            found.append((own, forecast_rows(table, units, compounding, screening)))
     sources = list(dict.fromkeys(source for source, _ in found))
     rows, names = pd.concat([rows for _, rows in found]), tuple(file.name for file in files)
     if rows.empty:
@@ -182,7 +183,7 @@ def read_surveys(
         )
     source = replace(own if sources[1:] else sources[0], files=names)
     source = source.noting(*(note for other in sources for note in other.notes))
-    return Surveys.screened(rows, source, Screening(start, end, keep_outliers=keep_outliers))
+    return Surveys.screened(rows, source, screening)
 
 
 def holds_surveys(file: File, sheet: str | None = None, date_column: str | None = None) -> bool:

@@ -57,17 +57,17 @@ class Surveys:
         keep_outliers: bool = False,
         source: Source | None = None,
     ) -> None:
+        screening = Screening(start, end, keep_outliers=keep_outliers)
         if (rows := typed_forecasts(frame)) is not None:
-            rows = checked_forecasts(rows, units, compounding, FRAME)
+            rows = checked_forecasts(rows, units, compounding, screening, FRAME)
         else:  # only a frame that holds text loads the table reader
             from riskpremia.data.parsing.forecasts import forecast_rows
             from riskpremia.data.parsing.table import TextTable
 
-            rows = forecast_rows(TextTable.from_frame(frame), units, compounding)
+            rows = forecast_rows(TextTable.from_frame(frame), units, compounding, screening)
         source = replace(
             source or Source(), units=units or "percent", compounding=compounding or "continuous"
         )
-        screening = Screening(start, end, keep_outliers=keep_outliers)
         vars(self).update(vars(self.screened(rows, source, screening)))
 
     @classmethod

@@ -15,6 +15,7 @@ from riskpremia.data.frequency import years_between
 from riskpremia.data.maturities import bare_number, maturity_label, stated_years
 from riskpremia.data.parsing.layout import matches, plain
 from riskpremia.data.parsing.table import TextTable, listing
+from riskpremia.data.screening import Screening
 from riskpremia.errors import CellError, DataError, OptionError
 
 _VARIABLES = {
@@ -62,7 +63,9 @@ def as_survey_table(
     return replace(table, cells=cells, headings=pd.DataFrame(columns=cells.columns))
 
 
-def forecast_rows(table: TextTable, units: str | None, compounding: str | None) -> pd.DataFrame:
+def forecast_rows(
+    table: TextTable, units: str | None, compounding: str | None, screening: Screening
+) -> pd.DataFrame:
     """The rows of `Surveys` from a survey file, checked and converted."""
     value = table.find("value", "forecast")
     if value is None or not table.find(*_WINDOW_COLUMNS, "start"):
@@ -83,7 +86,7 @@ def forecast_rows(table: TextTable, units: str | None, compounding: str | None) 
     if empty.any():
         with suppress(DataError):  # a row without a value need not make sense
             rows = pd.concat([rows, _rows(table.where(empty), value)])
-    return checked_forecasts(rows, units, compounding, table.name, value)
+    return checked_forecasts(rows, units, compounding, screening, table.name, value)
 
 
 def _rows(table: TextTable, value: str) -> pd.DataFrame:
