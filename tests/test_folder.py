@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import riskpremia as rp
 from riskpremia.folder import MANIFEST, own_files, replace_together
 
-NAMES = ["series.csv", "model.json", "real_time.csv", "charts/a.png", "tables/a.tex"]
+NAMES = ["series.csv", "summary.json", "real_time.csv", "charts/a.png", "tables/a.tex"]
 SIMULATED = {"summary.json": b'{"simulated": true}'}
 
 
@@ -52,7 +52,7 @@ def test_a_manifest_cannot_name_files_elsewhere(tmp_path):
     assert (tmp_path / "data.csv").read_bytes() == b"mine"
 
 
-@pytest.mark.parametrize("open_file", ["series.csv", "model.json", "real_time.csv"])
+@pytest.mark.parametrize("open_file", ["series.csv", "summary.json", "real_time.csv"])
 def test_a_file_open_elsewhere_is_named_and_the_old_set_stays(tmp_path, monkeypatch, open_file):
     old = dict.fromkeys(NAMES, b"old")
     replace_together(tmp_path, old)
@@ -68,7 +68,7 @@ def test_a_file_open_elsewhere_is_named_and_the_old_set_stays(tmp_path, monkeypa
     monkeypatch.setattr(Path, "replace", as_on_windows(Path.replace))
     monkeypatch.setattr(Path, "unlink", as_on_windows(Path.unlink))
     with pytest.raises(PermissionError, match=f"{open_file}.*Excel"):
-        replace_together(tmp_path, dict.fromkeys(["new.csv", "series.csv", "model.json"], b"new"))
+        replace_together(tmp_path, dict.fromkeys(["new.csv", "series.csv", "summary.json"], b"new"))
     assert contents(tmp_path) == old
     assert own_files(tmp_path).keys() == old.keys()
 
@@ -83,6 +83,14 @@ def test_simulated_results_spare_a_real_model_and_replace_a_simulated_one(tmp_pa
     replace_together(tmp_path, {"model.json": b'{"source":{"simulated":true}}'})
     replace_together(tmp_path, files)
     assert contents(tmp_path) == files
+
+
+def test_results_without_a_model_spare_a_real_one(tmp_path):
+    real = {"model.json": b'{"source":{"simulated":false}}'}
+    replace_together(tmp_path, real)
+    with pytest.raises(rp.OptionError, match="no model to take its place"):
+        replace_together(tmp_path, {"series.csv": b"1"})
+    assert contents(tmp_path) == real
 
 
 def test_files_of_the_first_release_are_known_without_a_manifest(tmp_path):

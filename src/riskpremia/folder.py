@@ -67,8 +67,8 @@ def replace_together(folder: Path, files: Mapping[str, bytes]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     drafts = folder / ".riskpremia-drafts"
     with locked(folder):
-        if _SIMULATED.search(files.get("summary.json", b"")):
-            _spare_real_model(folder / "model.json")
+        simulated = bool(_SIMULATED.search(files.get("summary.json", b"")))
+        spare_real_model(folder, simulated=simulated, saves_model="model.json" in files)
         earlier = own_files(folder)
         # Both sets are listed, and first, so that a killed run leaves no file of ours unlisted.
         listed = [*earlier.items(), *((name, _digest(data)) for name, data in files.items())]
@@ -127,10 +127,15 @@ def _apply(folder: Path, changes: Mapping[str, bytes | None], drafts: Path) -> N
         raise
 
 
-def _spare_real_model(model: Path) -> None:
+def spare_real_model(folder: Path, *, simulated: bool, saves_model: bool) -> None:
+    """A model of real data gives way only to another: refuse any other results for its folder."""
+    model = folder / "model.json"
+    if saves_model and not simulated:
+        return
     if model.is_file() and not _SIMULATED.search(model.read_bytes()):
+        these = "are simulated" if simulated else "have no model to take its place"
         raise OptionError(
-            f"{model} was estimated on real data, and these results are simulated. Write them to "
+            f"{model} was estimated on real data, and these results {these}. Write them to "
             "another folder."
         )
 

@@ -35,3 +35,17 @@ def test_outputs_beside_the_inputs_are_not_read_back(command, own_data, tmp_path
     assert command("termpremium", "--sample", "--out", "fd", *QUICK) == 2
     assert "estimated on real data" in capsys.readouterr().err
     assert not json.loads((tmp_path / "fd/summary.json").read_text())["simulated"]
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "disasters",
+        "valuation absent.csv --by region",
+        *(f"{name} --sample --start 2990" for name in ("hidden", "rstar", "valuation")),
+    ],
+)
+def test_a_real_models_folder_is_refused_before_any_work(command, tmp_path, capsys, run):
+    (tmp_path / "fd/model.json").write_text('{"simulated":false}')
+    assert command(*run.split(), "--out", "fd") == 2
+    assert "estimated on real data" in capsys.readouterr().err

@@ -15,7 +15,7 @@ from rich.table import Table
 from riskpremia.cli.wording import as_options, page_with_options
 from riskpremia.data.parsing.files import list_paths
 from riskpremia.errors import DataError, OptionError
-from riskpremia.folder import own_files
+from riskpremia.folder import own_files, spare_real_model
 from riskpremia.progress import listen
 from riskpremia.report.document import Report, export_formats
 from riskpremia.report.families import naming_left_out, titled
@@ -33,6 +33,9 @@ def delivery(
     quiet: bool,
     inputs: Iterable[Path | None] = (),
     title: str | None = None,
+    *,
+    simulated: bool = False,
+    saves_model: bool = True,
 ) -> Iterator[Callable[[Report], None]]:
     """Surround a command's work, and give it the function that delivers its report.
 
@@ -41,6 +44,7 @@ def delivery(
     folder = output_folder(command, out)
     formats = export_formats(export or ())
     _check_writable(folder)
+    spare_real_model(folder, simulated=simulated, saves_model=saves_model)
     read = _listed(inputs)
     _check_spares(read, folder, [*_USUAL_FILES, *(own_files(folder) if read else ())])
     delivered: list[Report] = []

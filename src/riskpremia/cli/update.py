@@ -94,7 +94,7 @@ def update(
     lock = locked(folder) if in_place and folder.is_dir() else nullcontext()
     read = [*inputs.paths, *(path for path in own.values() if isinstance(path, Path))]
     read += [previous] if previous and previous != model else []
-    with delivery("update", out, export, quiet, read) as deliver, lock:
+    with delivery("update", out, export, quiet, read, simulated=sample) as deliver, lock:
         fit = saved = rp.load(model)
         family, data = family_of(saved), saved.main_data
         reading, shaping = _split(own, family)

@@ -127,7 +127,14 @@ def disasters(
     sweeps = _assignments("--sweep", sweep or [])
 
     with delivery(
-        "disasters", out, export, quiet, [consumption, calibration], title=title
+        "disasters",
+        out,
+        export,
+        quiet,
+        [consumption, calibration],
+        title,
+        simulated=sample,
+        saves_model=False,
     ) as deliver:
         levels, truth, source = None, None, {}
         if consumption is not None:

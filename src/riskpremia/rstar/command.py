@@ -94,10 +94,10 @@ def rstar(
     if model.rule == "fixed" and typed != sorted(typed):
         raise OptionError("--bandwidths go from the shortest yield up. List --maturities so too.")
     work: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
-    with delivery("rstar", out, export, quiet, inputs=inputs.paths, title=title) as deliver:
+    with delivery("rstar", out, export, quiet, inputs.paths, title, simulated=sample) as deliver:
         known = simulate_sample(seed) if sample else None
         curve = known.curve.between(start, end) if known else _curve(inputs, start, end)
-        surveys = known.surveys.between(None, end) if known else inputs.surveys(end, SERIES)
+        surveys = known.surveys.between(None, end) if known else inputs.surveys(end, SERIES, start)
         fit = model.fit(curve, surveys, estimate_end=estimate_end)
 
         omissions: list[str] = []

@@ -127,7 +127,9 @@ def valuation(
     work: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler}
     columns |= {"by": by, "start": start, "end": end}
     with (
-        delivery("valuation", out, export, quiet, inputs=files, title=title) as deliver,
+        delivery(
+            "valuation", out, export, quiet, files, title, simulated=sample, saves_model=not ranked
+        ) as deliver,
         arguments_as(payout_yield="yield"),
     ):
         if ranked:

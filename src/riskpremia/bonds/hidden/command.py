@@ -107,7 +107,7 @@ def hidden(
     if bond is not None:
         holding_months(bond, 1)
     with delivery(
-        "hidden", out, export, quiet, [*inputs.paths, *(macro or ())], title=title
+        "hidden", out, export, quiet, [*inputs.paths, *(macro or ())], title, simulated=sample
     ) as deliver:
         truth = rp.samples.hidden(seed) if sample else None
         if truth is None:
@@ -121,7 +121,7 @@ def hidden(
             warnings.warn("Five factors need six maturities, so four are fitted.", stacklevel=1)
             model = replace(model, factors=4)
         series = _macro([rp.read_series(path) for path in macro]) if macro else None
-        surveys = inputs.surveys(end, US_SURVEYS) if inputs.survey_files else None
+        surveys = inputs.surveys(end, US_SURVEYS, start) if inputs.survey_files else None
         fit = model.fit(curve, estimate_end=estimate_end, seed=seed, hold=held)
         if inputs.is_official_us and not sample:
             if series is None:
