@@ -105,6 +105,7 @@ def beliefs(*given: Belief | None) -> tuple[Belief, ...]:
 def long_range_record(forecasts: pd.DataFrame) -> tuple[str | None, float]:
     """The long-range forecast of a short rate that spans the most years, and their number."""
     long_range = (forecasts["end"] >= LONG_RANGE) & (forecasts["maturity"] <= 1)
+    long_range &= forecasts["variable"] != "inflation"
     dates = forecasts[long_range].groupby("series")["date"]
     years = (dates.max() - dates.min()).dt.days / DAYS_PER_YEAR
     return (None, 0.0) if years.empty else (years.idxmax(), years.max())

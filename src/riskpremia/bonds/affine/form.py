@@ -1,9 +1,9 @@
 """The affine model on some data, in state-space form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -68,10 +68,14 @@ class AffineForm:
     def objective(self) -> Objective:
         return Objective(self.systems, self.measurements.observations(self.curve), self.filter)
 
+    def observing(self, **others: Any) -> Self:
+        """The form with further data, and with any parameters that they need."""
+        return replace(self, **others)
+
     def systems(self, thetas: Array) -> Any:
         """The systems for a batch of thetas, with a row for each question."""
         parts, (months, of, windows) = self.space.split(thetas), self._rates
-        batch = blank_systems(len(thetas), len(self.space.tenors), len(of))
+        batch = blank_systems(len(thetas), len(self.space.factors), len(of))
         fill_systems(
             parts["pricing"],
             parts["mean"],

@@ -95,6 +95,21 @@ class AffineModel(AffineOptions):
         EstimationError
             If the data do not identify the model.
         """
+        return self._fit(curve, surveys, estimate_end, seed, start, long_run, hold, covariance)
+
+    def _fit(
+        self,
+        curve: Curve,
+        surveys: Surveys | None,
+        estimate_end: When,
+        seed: int,
+        start: pd.Series | None,
+        long_run: tuple[float, float] | None,
+        hold: Mapping[str, float] | None,
+        covariance: bool,
+        **others: Any,
+    ) -> AffineFit:
+        """`others` are the further data of a related model, for its form and its fit."""
         curve = self._curve_to_read(curve, estimate_end)
         sample = estimation_sample(curve, estimate_end)
         check_sample(sample, self.factors)
@@ -104,7 +119,8 @@ class AffineModel(AffineOptions):
         space = self._space(sample, surveys, prior)
         whole = self._form(space, curve, surveys)
         form = replace(whole, curve=sample, beliefs=beliefs(prior, judgement))
-        warm = None
+        form, warm = form.observing(**others), None
+        space = form.space
         if start is not None and space.of(start) == space:
             warm = space.encode(space.checked(start).to_numpy())
         lags = round(ERROR_MEMORY / sample.step) if covariance else None
@@ -128,6 +144,7 @@ class AffineModel(AffineOptions):
             long_run=judgement,
             plain_params=plain,
             likelihood_ratio=found.likelihood_ratio,
+            **others,
         )
         check_smooth(fit)
         more = "a longer sample" if surveys else "a longer sample, or add `surveys`"

@@ -101,7 +101,7 @@ def _fit_intercepts(form: AffineForm, theta: Array, yields: Array) -> Array:
     pair[1, at_drift] = np.arcsinh(1)
     systems = form.systems(pair)
     base, moved = systems.intercepts[:, :width]
-    basis = np.linalg.qr(systems.loadings[0, :width])[0]
+    basis = np.linalg.qr(systems.loadings[0, :width, :n])[0]
     unspanned = np.eye(width) - basis @ basis.T
     errors, slope = (yields - base) @ unspanned, (moved - base) @ unspanned
     drift = errors.mean(axis=0) @ slope / (slope @ slope)
