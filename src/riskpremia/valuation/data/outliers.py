@@ -10,15 +10,13 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.data.frequency import periods
+from riskpremia.data.jumps import find_jumps
 from riskpremia.data.source import LeftOut
 from riskpremia.errors import DataError
 from riskpremia.valuation.data.history import Cells, spoiled_by
 
-JUMP = 8.0  # times the usual move
 SMALLEST = {"payout": 0.15}  # a jump in logs, by role; rents leap when controls are lifted
 SMALLEST_OTHERWISE = 0.08
-ALWAYS = np.log(5)  # a move of this size in one period needs no comparing
-AROUND = 12  # moves on each side; also the fewest that show what is usual
 RETURNED = 0.35  # the most of a jump that remains a period later, if it was a slip
 
 
@@ -92,15 +90,4 @@ def _as_given(history: pd.DataFrame, cells: Cells) -> dict[str, pd.Series]:
 
 
 def _moves(values: pd.Series, role: str) -> tuple[pd.Series, pd.Series]:
-    """Each value's log change from the one before, less the usual change; and which are jumps."""
-    logs = np.log(values.dropna())
-    steps = logs.index.to_series().diff()
-    jumps = (logs.diff().abs() > ALWAYS) & (steps == 1)
-    if len(logs) <= AROUND:
-        return logs.diff(), jumps
-    moves = logs.diff() - steps * (logs.diff() / steps).median()
-    sizes = moves.abs() / steps
-    around = sizes.rolling(2 * AROUND + 1, center=True, min_periods=1).quantile(0.8, "lower")
-    usual = np.maximum(around, sizes.quantile(0.68))
-    large = moves.abs() > SMALLEST.get(role, SMALLEST_OTHERWISE)
-    return moves, jumps | (large & (sizes > JUMP * usual))
+    return find_jumps(values, SMALLEST.get(role, SMALLEST_OTHERWISE))
