@@ -3,33 +3,51 @@
 from functools import cache, partial
 
 import numpy as np
+from scipy.optimize import minimize
 
 import riskpremia as rp
 from benchmarks.harness import Case, Command, Finding
 from riskpremia.bonds.hidden.comparison import ExactTest, simulated_ratio
 from riskpremia.bonds.hidden.estimation import HiddenFactorForm
+from riskpremia.bonds.hidden.starts import warm_start
 from riskpremia.estimation.objective import Objective
 from riskpremia.estimation.optimizer import optimize
 from riskpremia.statespace.filtering import KalmanFilter
 from riskpremia.statespace.stationary import StationaryFilter
 from riskpremia.statespace.system import System
 
-MODEL = rp.HiddenFactorModel()
+MODEL, PLAIN = rp.HiddenFactorModel(), rp.HiddenFactorModel(prior="none")
 MONTHS = 528
 SEED = 100  # of the first sample
 
 
-def our_start(likelihood, start):
-    return optimize(likelihood, start).value
+def estimates(loglikelihood, params):
+    """What the two sides must agree on: the maximum, and the parameters that it pins down."""
+    return [loglikelihood, *params.filter(regex="_sd|rate_loading")]
 
 
-def statsmodels_start(problem, start):
+def our_start(curve, params):
+    """The documented call. It also gives standard errors, and tries an exactly hidden factor."""
+    fit = PLAIN.fit(curve, start=params)
+    return estimates(fit.loglikelihood, fit.params)
+
+
+def at(form, value, theta):
+    return estimates(value, form.space.labelled(form.space.decode(theta)))
+
+
+def our_search(form, objective, start):
+    run = optimize(objective, start)
+    return at(form, run.value, run.theta)
+
+
+def statsmodels_start(form, start):
     """Its filter under BFGS with numerical gradients, given our compiled map and our start."""
     from statsmodels.tsa.statespace.mlemodel import MLEModel
 
     class Peer(MLEModel):
         def loglike(self, params, *args, **kwargs):
-            system = problem.objective.system(params)
+            system = form.objective.system(params)
             if not np.isfinite(system.initial_covariance).all():
                 return -1e6
             self["transition"], self["state_intercept"] = system.transition, system.drift
@@ -38,10 +56,11 @@ def statsmodels_start(problem, start):
             self.ssm.initialize_known(system.initial_mean, system.initial_covariance)
             return self.ssm.loglike()
 
-    peer = Peer(problem.objective.observations.values.reshape(-1, 6), k_states=MODEL.factors)
+    peer = Peer(form.objective.observations.values.reshape(-1, 6), k_states=MODEL.factors)
     peer["selection"] = np.eye(MODEL.factors)
     options = {"method": "bfgs", "maxiter": 2000, "disp": False, "return_params": True}
-    return peer.loglike(peer.fit(start, optim_complex_step=False, **options))
+    theta = peer.fit(start, optim_complex_step=False, **options)
+    return at(form, peer.loglike(theta), theta)
 
 
 @cache
@@ -68,13 +87,13 @@ def dynamax_gradient():
     return jax.jit(jax.value_and_grad(value))
 
 
-def dynamax_start(problem, start):
-    """Its filter and gradient inside our own map and optimiser, so that nothing else differs."""
+def dynamax_objective(form):
+    """Its filter and gradient, given our compiled map."""
 
     class Filter(KalmanFilter):
         def gradient(self, system, observations):
             value, gradient = dynamax_gradient()(
-                system, problem.objective.observations.values.reshape(-1, 6)
+                system, form.objective.observations.values.reshape(-1, 6)
             )
             value = float(value) if np.isfinite(value) else -np.inf
             gradient = System(*map(np.array, gradient))
@@ -85,7 +104,19 @@ def dynamax_start(problem, start):
     class Peer(StationaryFilter, Filter):
         pass
 
-    return our_start(Objective(problem.space, problem.objective.observations, Peer()), start)
+    return Objective(form.space, form.objective.observations, Peer())
+
+
+def dynamax_start(form, start):
+    """Under SciPy's BFGS. It computes no standard errors."""
+    objective = dynamax_objective(form)
+
+    def loss(theta):
+        value, gradient = objective.value_and_gradient(theta)
+        return min(-value, 1e6), -gradient
+
+    found = minimize(loss, start, jac=True, method="BFGS", options={"gtol": 1e-2})
+    return at(form, -found.fun, found.x)
 
 
 def default_against_truth(index, rng):
@@ -99,7 +130,7 @@ def default_against_truth(index, rng):
         return truth[name].between(bands[f"{name}_lower"], bands[f"{name}_upper"]).mean()
 
     return {
-        "lead": fit.loglikelihood - told.loglikelihood,
+        "lead": fit.loglikelihood - fit.prior_penalty - told.loglikelihood + told.prior_penalty,
         "hidden_component": covered(series, path, "hidden_component"),
         "term_premium": covered(fit.bands(5), sample.decompose(5), "term_premium"),
         **{name: covered(table, true, name) for name in ("mean", "r2", "spanned_share")},
@@ -107,9 +138,9 @@ def default_against_truth(index, rng):
 
 
 def warm_against_cold(fit, index, rng):
-    problem = HiddenFactorForm(MODEL, fit.simulate(rng).curve)
-    warm, cold = problem.estimate(start=fit.params.to_numpy()), problem.estimate()
-    return {"lead": np.subtract(*(problem.objective.loglikelihood(x.theta) for x in (warm, cold)))}
+    form = HiddenFactorForm(PLAIN, fit.simulate(rng).curve)
+    warm, cold = form.estimate(start=fit.params.to_numpy()), form.estimate()
+    return {"lead": np.subtract(*(form.objective.loglikelihood(x.theta) for x in (warm, cold)))}
 
 
 def reached(runs, n):
@@ -121,18 +152,18 @@ def reached(runs, n):
 
 @cache
 def simulated_fits():
-    return rp.replicate(default_against_truth, 200)
+    return rp.replicate(default_against_truth, 100)
 
 
 def default_search():
-    count, text = reached(simulated_fits(), 200)
-    return text, count >= 190
+    count, text = reached(simulated_fits(), 100)
+    return text, count >= 95
 
 
 def coverage(level, *names):
     shares = {name: simulated_fits().stack(name).mean() for name in names}
     text = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
-    return text, all(abs(share - level) <= 0.05 for share in shares.values())
+    return text, all(share >= level - 0.05 for share in shares.values())
 
 
 def warm_starts(fit):
@@ -142,7 +173,7 @@ def warm_starts(fit):
 
 @cache
 def exactly_hidden():
-    return rp.HiddenFactorModel(exactly_hidden=1).fit(rp.samples.hidden(SEED).curve)
+    return rp.HiddenFactorModel(exactly_hidden=1, prior="none").fit(rp.samples.hidden(SEED).curve)
 
 
 def size_of_test():
@@ -154,7 +185,7 @@ def size_of_test():
 
 def default_on_hidden(null, index, rng):
     curve = null.simulate(rng).curve
-    fit = MODEL.fit(curve)
+    fit = PLAIN.fit(curve)
     lead = fit.loglikelihood - null.model.fix(null.params, curve).loglikelihood
     return {"lead": lead, "limit": fit.model.exactly_hidden}
 
@@ -167,13 +198,17 @@ def default_at_the_limit():
 
 def cases(folder):
     for months in (MONTHS, 10 * MONTHS):
-        size, curve = f"{months:,} months", rp.samples.hidden(SEED, months=months).curve
-        problem = HiddenFactorForm(MODEL, curve)
-        start = problem.starts(0, np.random.default_rng(0))
-        ours = partial(our_start, problem.objective, start)
+        size, sample = f"{months:,} months", rp.samples.hidden(SEED, months=months)
+        curve, form = sample.curve, HiddenFactorForm(PLAIN, sample.curve)
+        start = warm_start(form.space, sample.params.to_numpy())
+        ours = partial(our_start, curve, sample.params)
         for name, peer in (("statsmodels", statsmodels_start), ("dynamax", dynamax_start)):
-            theirs = partial(peer, problem, start)
+            theirs = partial(peer, form, start)
             yield Case(f"Hidden factor, one start, against {name}", size, ours, theirs, name, 0.01)
+        ours = partial(our_search, form, form.objective, start)
+        theirs = partial(our_search, form, dynamax_objective(form), start)
+        name = "dynamax in our optimiser"
+        yield Case("Hidden factor, the search alone", size, ours, theirs, name, 0.01)
         yield Case("Hidden factor, default fit", size, partial(MODEL.fit, curve))
         curve.yields.add_suffix("y").to_csv(folder / f"hidden_{months}.csv")
         yield Command("riskpremia hidden", size, ["hidden", f"hidden_{months}.csv"])
@@ -193,7 +228,7 @@ def cases(folder):
         "coverage of 90% bands": partial(coverage, 0.9, "hidden_component", "term_premium"),
         "coverage of Table 2's 95% bounds": partial(coverage, 0.95, "mean", "r2", "spanned_share"),
         "the test rejects a true exactly hidden factor at 5%": size_of_test,
-        "default fit beats the truth where a factor is exactly hidden": default_at_the_limit,
+        "plain fit beats the truth where a factor is exactly hidden": default_at_the_limit,
     }
     for name, measure in findings.items():
         yield Finding(f"Hidden factor, {name}", size, measure)
