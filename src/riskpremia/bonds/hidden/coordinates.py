@@ -38,7 +38,10 @@ def block_sizes(factors: int, priced: int) -> dict[str, int]:
 
 
 class PricedSystems(System):
-    """A batch of systems, each with the monthly Sharpe ratio of level risk: constant and slopes."""
+    """A batch of systems, with their monthly Sharpe ratios.
+
+    A row holds the constant and the loadings of level risk's ratio, then slope risk's, a constant.
+    """
 
     sharpe_ratio: Array
 
@@ -169,7 +172,7 @@ class Coordinates(ParameterSpace):
     def _filled(self, thetas: Array) -> tuple[PricedSystems, tuple[Array, Array, Array]]:
         blank = blank_systems(len(thetas), self.factors, len(self.months))
         batch = PricedSystems(*blank)
-        batch.sharpe_ratio = np.zeros((len(thetas), 1 + self.factors))
+        batch.sharpe_ratio = np.zeros((len(thetas), 2 + self.factors))
         sample = (self.months, self.center, self.basis, self.scales, self.spreads)
         given: tuple = (*self.split(thetas).values(), self.real, *sample, blank, batch.sharpe_ratio)
         return batch, equations.fill_systems(*given)

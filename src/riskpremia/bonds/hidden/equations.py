@@ -243,10 +243,11 @@ def fill_systems(
         add_prices(drifts[b], feedback[b], L, spreads, T, c)
         if len(T) > p:
             add_hidden(hidden_feedback[b], hidden_roots[b], drifts[b, 0], L, spreads, T, c)
-        variance = 0.0
+        variance, slope_variance = 0.0, 0.0
         for i in range(p):
-            variance += L[i, 0] ** 2
+            variance, slope_variance = variance + L[i, 0] ** 2, slope_variance + L[i, 1] ** 2
         for i in range(p):
+            sharpe_ratio[b, -1] -= L[i, 1] * (c[i] - cq[i]) / slope_variance
             sharpe_ratio[b, 0] -= L[i, 0] * (c[i] - cq[i]) / variance
             for j in range(len(T)):
                 priced = Kq[i, j] if j < p else 0.0

@@ -3,8 +3,8 @@
 Maximum likelihood takes every swing of a sample for one that investors foresaw and were paid for.
 Three beliefs hold it back. None acts on the paper's sample, 44 years of US yields.
 
-1. A sample of under `FULL_SAMPLE` years is topped up to that length with months in which level
-   risk earned nothing. Each would cost a model half its squared monthly Sharpe ratio, on average.
+1. A sample of under `FULL_SAMPLE` years is topped up to that length with months in which risk
+   earned nothing. Each would cost a model half its squared monthly Sharpe ratio, on average.
 2. The annual Sharpe ratio of level risk has a standard deviation of at most `MOST_SHARPE`: of an
    annual return, no more than about half can be foreseen.
 3. The level's long-run mean is within `FARTHEST_MEAN` standard deviations of its sample mean.
@@ -41,16 +41,17 @@ class SharpePrior:
     def __call__(self, batch: PricedSystems) -> Array:
         """The first member says which bounds bind, so that no derivative straddles one."""
         residuals = self.two_sided(batch)
-        return residuals * ((residuals[0] > 0) | (True, True, False, False))
+        return residuals * ((residuals[0] > 0) | (True, True, False, False, True))
 
     def two_sided(self, batch: PricedSystems) -> Array:
-        """The top-up's two residuals, and the bounds' two, which are negative inside them."""
+        """Level risk's top-up (two), the bounds (negative inside), and slope risk's top-up."""
         model = batch.transition, batch.drift, batch.shock_covariance, batch.sharpe_ratio
         moments = long_run_moments(*model)
         moments[:, 3] *= np.sign(moments[0, 3])
         weight = math.sqrt(12 * max(0, FULL_SAMPLE - self.years))
         bounds = np.array([0, 0, MOST_SHARPE, FARTHEST_MEAN * self.level_sd])
-        return (moments - bounds) * (weight, weight, 1 / SHOULDER, 1 / SHOULDER / self.level_sd)
+        level = (moments - bounds) * (weight, weight, 1 / SHOULDER, 1 / SHOULDER / self.level_sd)
+        return np.hstack([level, weight * batch.sharpe_ratio[:, -1:]])
 
 
 class BoundedObjective(Objective):
