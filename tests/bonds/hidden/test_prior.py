@@ -57,7 +57,8 @@ def test_the_papers_own_sample_is_left_as_it_is(real_data):
 
 def test_a_short_sample_is_topped_up_with_months_without_a_premium(short):
     mean, sd, _ = sharpe_moments(short.dynamics)
-    assert short.prior_penalty == pytest.approx(12 * (40 - 15) * (mean**2 + sd**2) / 2, abs=0.2)
+    squared = mean**2 + sd**2 + (short.params["slope_price"] / short.params["shock_sd[2]"]) ** 2
+    assert short.prior_penalty == pytest.approx(12 * (40 - 15) * squared / 2, abs=0.2)
     plain = short.without_prior
     assert plain.loglikelihood == pytest.approx(PLAIN.fit(short.curve).loglikelihood, abs=0.01)
     assert plain.loglikelihood > short.loglikelihood

@@ -160,7 +160,7 @@ def _prior(fit: HiddenFactorFit, effect: Table | None) -> list[Block]:
     statement = (
         "Maximum likelihood takes every swing in a sample for one that investors foresaw, so a "
         f"prior holds it back. A sample of under {prior.FULL_SAMPLE} years is topped up to that "
-        "length with months in which level risk earned nothing. No more than about half of the "
+        "length with months in which risk earned nothing. No more than about half of the "
         "variance of an annual return is predictable. And the level of yields returns to within "
         f"about {prior.FARTHEST_MEAN:g} standard deviations of its sample mean. --prior none gives "
         "plain maximum likelihood."
@@ -192,7 +192,8 @@ def _figures(
         row, notes = abs(rest - returns.loc[months]), []
         if fit.covariance is not None:
             low, high = map(_percent, sorted(row[[f"{column}_lower", f"{column}_upper"]]))
-            notes.append(f"95% bounds {low} to {high}" if low != high else f"95% bounds both {low}")
+            span = f"up to {high.removeprefix('under ')}" if "under" in low else f"{low} to {high}"
+            notes.append(f"95% bounds {span}")
         if true is not None:
             notes.append(f"true value {_percent(abs(rest - true.loc[months, column]))}")
         return KeyFigure(label, _percent(row[column]), "; ".join(notes))
