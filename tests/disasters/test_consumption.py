@@ -15,7 +15,7 @@ def test_quarters_are_averaged_over_whole_years_and_divided_by_population(tmp_pa
     path = tmp_path / "accounts.csv"
     path.write_text("\n".join(["Quarter;Spending;People", *rows]))
     assert rp.read_consumption(path, population="people").to_dict() == {2000: 51.5, 2001: 53.5}
-    with pytest.raises(rp.DataError, match=r"--column.*Spending"):
+    with pytest.raises(rp.DataError, match=r"`column`.*Spending"):
         rp.read_consumption(path)
 
 
