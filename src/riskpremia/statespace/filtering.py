@@ -62,7 +62,7 @@ def smoothed(system: System, observations: Observations) -> States:
     trace = _defined_trace(system, observations)
     states = States(trace.means, trace.covariances[trace.source])
     data = (observations.first, observations.rows)
-    _smooth(system.transition, system.loadings, *data, *trace[3:], *states)  # type: ignore[arg-type]
+    smooth_states(system.transition, system.loadings, *data, *trace[3:], *states)  # type: ignore[arg-type]
     return states
 
 
@@ -95,18 +95,23 @@ class KalmanFilter:
 KALMAN = KalmanFilter()
 
 
-def _defined_trace(system: System, observations: Observations) -> Trace:
-    value, trace = run_filter(system, observations)
-    if value == -np.inf:
+def check_density(loglikelihood: float) -> None:
+    """Refuse to infer states where the likelihood is undefined."""
+    if loglikelihood == -np.inf:
         raise EstimationError(
             "The model gives these data no density at these parameters. Check that every "
             "parameter is finite, and that no more series are exact than there are factors."
         )
+
+
+def _defined_trace(system: System, observations: Observations) -> Trace:
+    value, trace = run_filter(system, observations)
+    check_density(value)
     return trace
 
 
 @kernel
-def _smooth(
+def smooth_states(
     T: Array,
     Z: Array,
     first: Indices,
