@@ -8,6 +8,8 @@ from .bonds.comparison import compare as compare
 from .bonds.hidden.fit import HiddenFactorFit as HiddenFactorFit
 from .bonds.hidden.model import HiddenFactorModel as HiddenFactorModel
 from .bonds.published import published_premia as published_premia
+from .bonds.shadow.fit import ShadowRateFit as ShadowRateFit
+from .bonds.shadow.model import ShadowRateModel as ShadowRateModel
 from .data.curve import Curve as Curve
 from .data.parsing.series import read_series as read_series
 from .data.readers import read_curve as read_curve

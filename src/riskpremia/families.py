@@ -14,6 +14,7 @@ from riskpremia.errors import OptionError
 # Each module has a `FAMILY`, and imports nothing heavy: `riskpremia --help` reads them all.
 FAMILIES = [
     "riskpremia.bonds.affine.family",
+    "riskpremia.bonds.shadow.family",
     "riskpremia.bonds.acm.family",
     "riskpremia.bonds.hidden.family",
     "riskpremia.rstar.family",

@@ -20,7 +20,7 @@ def problem(seed, passes=3, floor=0.3, **options):
     rng = np.random.default_rng(seed)
     puts = np.column_stack([0.4 * rng.standard_normal((5, 4)), rng.uniform(0.5, 2, 5)])
     weights = rng.uniform(0, 0.5, (4, 5)) * (rng.random((4, 5)) < 0.6)
-    floors = 0.2 * rng.standard_normal(len(table))
+    floors = np.where(np.arange(len(table)) < 15, np.nan, floor + rng.standard_normal(len(table)))
     system = FlooredSystem(*linear, puts, np.array([floor]))
     return ExtendedFilter(weights, floors, passes), system, table, linear
 
@@ -28,7 +28,8 @@ def problem(seed, passes=3, floor=0.3, **options):
 def measured(filter, system, t, x):
     """Every row's value and slopes at x."""
     sd = system.puts[:, -1]
-    z = (filter.floors[t] + system.floor - system.puts[:, 0] - system.puts[:, 1:-1] @ x) / sd
+    floor = system.floor if np.isnan(filter.floors[t]) else filter.floors[t]
+    z = (floor - system.puts[:, 0] - system.puts[:, 1:-1] @ x) / sd
     values = filter.weights @ (sd * (z * norm.cdf(z) + norm.pdf(z)))
     slopes = -(filter.weights * norm.cdf(z)) @ system.puts[:, 1:-1]
     return system.intercepts + system.loadings @ x + values, system.loadings + slopes

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
-from riskpremia.bonds.dynamics import Dynamics, evaluate
+from riskpremia.bonds.pricer import Pricer
 from riskpremia.data.curve import Curve
 from riskpremia.errors import OptionError
 from riskpremia.estimation.regression import regress
 
 
-def campbell_shiller(dynamics: Dynamics, curve: Curve, factors: Array, months: int) -> pd.DataFrame:
+def campbell_shiller(pricer: Pricer, curve: Curve, factors: Array, months: int) -> pd.DataFrame:
     """The slopes `model` and `sample`, and the latter's Newey-West `standard_error`.
 
     A yield that the curve lacks is the fitted one plus the errors of its neighbours, interpolated.
@@ -25,20 +25,20 @@ def campbell_shiller(dynamics: Dynamics, curve: Curve, factors: Array, months: i
             f"A horizon of {horizon:g} years does not fit this {curve.frequency} sample. Give a "
             "whole number of its periods, and at most half its length."
         )
-    errors = curve.values - evaluate(dynamics.yields(curve.maturities), factors)
+    errors = curve.values - pricer.rates(curve.maturities.tolist()).at(factors)
 
     def observed(years: float) -> pd.Series:
         weights = np.array([np.interp(years, curve.maturities, e) for e in np.eye(errors.shape[1])])
         error = errors[:, weights > 0] @ weights[weights > 0]
-        values = evaluate(dynamics.yields(years)[0], factors) + error
+        values = pricer.rates([years]).at(factors)[:, 0] + error
         return pd.Series(values, curve.steps).reindex(range(curve.steps[-1] + 1))
 
-    covariance, table = dynamics.stationary()[1], {}
+    states, table = pricer.long_run_states(factors[-1]), {}
     for years in curve.maturities[curve.maturities > 1.5 * horizon]:
         scale = horizon / (years - horizon)
-        long, aged, short = dynamics.yields([years, years - horizon, horizon])
-        change = (dynamics.ahead(aged, months)[0][-1] - long)[1:]
-        spread = scale * (long - short)[1:]
+        long, short = pricer.rates([years, horizon]).at(states).T
+        change = pricer.ahead(years - horizon, months).at(states)[:, -1] - long
+        moments = np.cov(scale * (long - short), change)
         y = observed(years - horizon).shift(-steps) - observed(years)
         x = (scale * (observed(years) - observed(horizon))).rename("spread")
         sample = {"sample": np.nan, "standard_error": np.nan}
@@ -48,7 +48,6 @@ def campbell_shiller(dynamics: Dynamics, curve: Curve, factors: Array, months: i
                 "sample": fit.coefficients["spread"],
                 "standard_error": fit.standard_errors["spread"],
             }
-        model = change @ covariance @ spread / (spread @ covariance @ spread)
-        table[years] = {"model": model, **sample}
+        table[years] = {"model": moments[0, 1] / moments[0, 0], **sample}
     columns = ["model", "sample", "standard_error"]
     return pd.DataFrame(list(table.values()), pd.Index(list(table), name="years"), columns)

@@ -1,8 +1,11 @@
 """`riskpremia termpremium`: yields split into expected short rates and term premia."""
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import BadParameter, Option
@@ -10,32 +13,37 @@ from typer import BadParameter, Option
 from riskpremia.cli import options
 from riskpremia.cli.events import EventInputs
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
-from riskpremia.cli.options import MODEL, OUTPUT
-from riskpremia.errors import OptionError
+from riskpremia.cli.options import MODEL
+from riskpremia.errors import EstimationError, OptionError
 
 if TYPE_CHECKING:
     from riskpremia.bonds.simulated import BondSample
     from riskpremia.data.curve import Curve
     from riskpremia.data.surveys import Surveys
 
-ModelName = Literal["survey", "yields", "acm"]
+ModelName = Literal["auto", "survey", "yields", "shadow", "acm"]
 
 
-def _finite(value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise BadParameter("Give a rate in percent, such as 0 or -0.5.")
-    return value
+def _rate_or_file(text: str) -> float | Path:
+    with suppress(ValueError):
+        if math.isfinite(float(text)):
+            return float(text)
+    with suppress(OSError, RuntimeError, ValueError):
+        if (file := Path(text).expanduser()).is_file():
+            return file
+    raise BadParameter("Give a rate in percent, such as 0 or -0.5, or a file of dated rates.")
 
 
 Floor = Annotated[
-    float | None,
+    Any,
     Option(
         "--floor",
-        metavar="PERCENT",
-        help="For term premia: give the probability of rates below this, and mark dates near it.",
-        show_default="0",
-        callback=_finite,
-        rich_help_panel=OUTPUT,
+        metavar="PERCENT|FILE",
+        help="The shadow-rate model's lower bound, or a file of them by date. Other term premium "
+        "models give the probability of rates below it.",
+        show_default="estimated; 0 for other models",
+        parser=_rate_or_file,
+        rich_help_panel=MODEL,
     ),
 ]
 Hold = Annotated[
@@ -65,13 +73,14 @@ def termpremium(
     start: options.Start = None,
     end: options.End = None,
     model: Annotated[
-        ModelName | None,
+        ModelName,
         Option(
-            help="Anchored by surveys, on yields alone, or the New York Fed's regressions.",
-            show_default="survey, if there are surveys",
+            help="Anchored by surveys, on yields alone, with a floor, or the New York Fed's "
+            "regressions. Auto takes shadow for a curve that sat at a floor, and else survey if "
+            "there are surveys.",
             rich_help_panel=MODEL,
         ),
-    ] = None,
+    ] = "auto",
     factors: Annotated[
         int | None, Option(help="1 to 6.", show_default="3; up to 5 for acm", rich_help_panel=MODEL)
     ] = None,
@@ -119,7 +128,7 @@ def termpremium(
         bool,
         Option(
             "--compare",
-            help="Also set the three models side by side, with any published series.",
+            help="Also set the models side by side, with any published series.",
             rich_help_panel=MODEL,
         ),
     ] = False,
@@ -135,7 +144,9 @@ def termpremium(
     quiet: options.Quiet = False,
 ) -> None:
     """Split the yield curve into expected short rates and term premia."""
-    name = _model_name(model, inputs)
+    if isinstance(floor, Path) and model not in ("auto", "shadow"):
+        raise OptionError(f"--model {model} knows no floor. Use --model shadow, or give a rate.")
+    name = _model_name("shadow" if isinstance(floor, Path) else model, inputs)
     inputs.check_events()
     if sample:
         inputs.refuse_with_sample()
@@ -159,7 +170,11 @@ def termpremium(
         )
 
     import riskpremia as rp
+    from riskpremia.bonds.report.charts import near_floor
     from riskpremia.bonds.report.studies import with_comparison, with_real_time
+    from riskpremia.bonds.shadow.files import read_floor, wu_xia
+    from riskpremia.bonds.shadow.report.page import with_floor_outlook
+    from riskpremia.bonds.shadow.sample import sample as shadow_sample
     from riskpremia.cli.outputs import delivery, warn
     from riskpremia.data.maturities import parse_maturities
     from riskpremia.data.sources.us import DEFAULT_MATURITIES
@@ -176,29 +191,50 @@ def termpremium(
         "prior": None if name == "acm" else prior,
         "uncertainty": uncertainty,
     }
-    family = rp.ACMModel if name == "acm" else rp.AffineModel
-    estimator: Any = family(**{key: value for key, value in settings.items() if value is not None})
-    with delivery("termpremium", out, export, quiet, inputs.paths, title=title) as deliver:
-        truth = rp.samples.termpremium(seed) if sample else None
+    settings = {key: value for key, value in settings.items() if value is not None}
+    gaussian: Any = (rp.ACMModel if name == "acm" else rp.AffineModel)(**settings)
+    read = [*inputs.paths, *([floor] if isinstance(floor, Path) else [])]
+    with delivery("termpremium", out, export, quiet, read, title=title) as deliver:
+        draw = shadow_sample if name == "shadow" else rp.samples.termpremium
+        truth = draw(seed) if sample else None
         curve, surveys = _load(name, inputs, truth, start, end)
-        anchors = {} if surveys is None else {"surveys": surveys}
-        fit = estimator.fit(curve, **anchors, **beliefs, estimate_end=estimate_end, seed=seed)
+        given = {"estimate_end": estimate_end, "seed": seed, **beliefs}
+        given |= {} if surveys is None else {"surveys": surveys}
+        shadow = partial(rp.ShadowRateModel, **settings)
+        fit: Any = None
+        notes: list[str] = []
+        if name == "shadow":
+            fit = shadow(floor=read_floor(floor)).fit(curve, **given)
+        elif model == "auto" and not (official or sample):
+            fit, notes = _if_floored(partial(shadow, floor=floor), curve, given, name)
+        fit = fit or gaussian.fit(curve, **given)
+        floored = fit.floor is not None
+        estimator = fit.model if floored else gaussian
         if surveys is not None and (unused := _unused(surveys, fit.surveys)):
             warn(f"Left out, with too few forecasts to estimate on, or too long a yield: {unused}.")
         work: dict[str, Any] = {"seed": seed, "jobs": jobs, "scheduler": scheduler}
         draws = fit.bootstrap(bootstrap, **work) if bootstrap else None
-        result = rp.make_report(fit, bootstrap=draws, truth=truth, floor=floor)
+        published = wu_xia(inputs.data) if official and floored else None
+        shaping = {"published": published} if floored else {"floor": floor}
+        result = rp.make_report(fit, bootstrap=draws, truth=truth, **shaping)
+        if official and model == "auto" and not floored and near_floor(fit, floor or 0.0).iloc[-1]:
+            with suppress(EstimationError):
+                result = with_floor_outlook(result, fit, shadow(floor=floor).fit(curve, **given))
+        result = replace(
+            result, page=replace(result.page, cautions=[*notes, *result.page.cautions])
+        )
         result = inputs.with_event_study(result, (start, end))
         if compare:
-            fullest = _model_name(None, inputs)
+            fullest = _model_name("auto", inputs)
             comparison = rp.compare(
                 *(
                     (curve, surveys)
-                    if name == fullest
+                    if name in (fullest, "shadow")
                     else _load(fullest, inputs, truth, start, end)
                 ),
-                affine=rp.AffineModel(maturities=inputs.years) if name == "acm" else estimator,
+                affine=rp.AffineModel(maturities=inputs.years) if name == "acm" else gaussian,
                 acm=estimator if name == "acm" else None,
+                shadow=estimator if floored else None,
                 acm_curve=rp.us.acm_curve(inputs.data, start=start, end=end) if official else None,
                 published=rp.published_premia(inputs.data) if official else None,
                 convexity=fit.convexity,
@@ -230,13 +266,29 @@ def _judgement(long_run: str | None) -> tuple[float, ...] | None:
         raise OptionError("Give --long-run a rate and its standard deviation: 2.0,0.5.") from None
 
 
-def _model_name(model: ModelName | None, inputs: SurveyInputs) -> ModelName:
+def _model_name(model: ModelName, inputs: SurveyInputs) -> ModelName:
     has_surveys = inputs.has_surveys
     if model == "survey" and not has_surveys:
         raise OptionError("Your yields come without surveys. Add --surveys, or use --model yields.")
     if model in ("yields", "acm") and inputs.survey_files:
         raise OptionError(f"--model {model} reads no surveys. Leave out it or --surveys.")
-    return model or ("survey" if has_surveys else "yields")
+    return model if model != "auto" else "survey" if has_surveys else "yields"
+
+
+def _if_floored(
+    shadow: Callable[[], Any], curve: "Curve", given: dict[str, Any], otherwise: str
+) -> tuple[Any, list[str]]:
+    """The shadow-rate fit if the curve sat at a floor for long, or None; and the reason."""
+    from riskpremia.bonds.shadow.floor import LONG, months_at_floor
+
+    if (months := months_at_floor(curve, given["estimate_end"])) < LONG:
+        return None, []
+    why = f"Short rates sat at a floor for {months} months on end"
+    try:
+        fit = shadow().fit(curve, **given)
+    except EstimationError as error:
+        return None, [f"{why}, but the shadow-rate model has no estimate. {error}"]
+    return fit, [f"{why}, so this is the shadow-rate model. --model {otherwise} ignores the floor."]
 
 
 def _unused(given: "Surveys", used: "Surveys") -> str:
@@ -253,9 +305,10 @@ def _load(
 ) -> tuple["Curve", "Surveys | None"]:
     from riskpremia.data.sources import us
 
+    anchored = name in ("survey", "shadow")
     if truth is not None:
-        surveys = truth.surveys if name == "survey" else None
+        surveys = truth.surveys if anchored else None
         return truth.curve.between(start, end), surveys and surveys.between(None, end)
     if name == "acm" and inputs.is_official_us:
         return us.acm_curve(inputs.data, start=start, end=end), None
-    return inputs.curve(start, end), inputs.surveys(end) if name == "survey" else None
+    return inputs.curve(start, end), inputs.surveys(end) if anchored else None

@@ -26,7 +26,7 @@ LEAST_LEFT = 8  # years that a later start must leave to estimate on
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Summarized):
-    """The models "survey", "yields" and "acm" on one curve, where each could be estimated.
+    """The models "survey", "yields", "acm" and any "shadow", where each could be estimated.
 
     Attributes
     ----------
@@ -105,6 +105,7 @@ def compare(
     *,
     affine: AffineModel | None = None,
     acm: ACMModel | None = None,
+    shadow: AffineModel | None = None,
     acm_curve: Curve | None = None,
     published: Mapping[str, Published] | None = None,
     convexity: Convexity = "include",
@@ -119,6 +120,8 @@ def compare(
     ----------
     affine, acm
         The models, if not the default ones.
+    shadow
+        A `ShadowRateModel`, to compare as well.
     acm_curve
         The curve for the ACM model, if it has its own, as `us.acm_curve` is.
     published
@@ -126,6 +129,7 @@ def compare(
     """
     affine = replace(affine or AffineModel(), convexity=convexity)
     runs_by_model: dict[str, tuple[Any, ...]] = {
+        **({"shadow": (replace(shadow, convexity=convexity), curve, surveys)} if shadow else {}),
         **({} if surveys is None else {"survey": (affine, curve, surveys)}),
         "yields": (affine, curve),
         "acm": (replace(acm or ACMModel(), convexity=convexity), acm_curve or curve),

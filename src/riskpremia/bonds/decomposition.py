@@ -112,6 +112,16 @@ class Decomposition(Fit):
         return headline_maturity(self.curve)
 
     @property
+    def floor(self) -> pd.Series | None:
+        """The floor under rates on each date, if the model has one. It is the last factor."""
+        return None
+
+    @property
+    def factor_count(self) -> int:
+        """The number of factors, leaving out any `floor`."""
+        return len(self.factor_names) - (self.floor is not None)
+
+    @property
     def pricer(self) -> Pricer:
         return self.solution().pricer
 
@@ -194,7 +204,12 @@ class Decomposition(Fit):
         values = measure(self.pricer).at(self.solution(smoothed).factors)[:, 0]
         sd = np.sqrt(self.variance(measure, smoothed)[:, 0])
         series = pd.Series(values, self.curve.dates, name=part)
-        return with_band(series, normal_band(values, sd, level))
+        return self.above_floor(with_band(series, normal_band(values, sd, level)))
+
+    def above_floor(self, band: pd.DataFrame) -> pd.DataFrame:
+        """A part's band, cut at any floor that bounds the part."""
+        bounded = self.floor is not None and band.columns[0] in ("fitted", "expected")
+        return band.clip(self.floor, axis=0) if bounded else band
 
     def long_run_expectation(self, start: float = 5, end: float = 10) -> pd.Series:
         """On every date, the short rate expected on average over a stretch of the future.

@@ -60,8 +60,12 @@ class BondFit(Decomposition):
         maturity, extrapolate
             The yield or forward, as for `decompose`; by default the short rate.
         """
-        mean, variances = self._outlook(years, date, self.within_reach(maturity, extrapolate))
-        return with_band(mean, normal_band(mean, np.sqrt(variances)))
+        maturity = self.within_reach(maturity, extrapolate)
+        months, on = whole_months(years), [self.position(date)]
+        variances = self.variance(lambda pricer: pricer.ahead(maturity, months), dates=on)[0]
+        mean = self._path(maturity, months, on)
+        path = with_band(mean, normal_band(mean, np.sqrt(variances)))
+        return path if self.floor is None else path.clip(self.floor.iloc[on[0]])
 
     def forecast(
         self,
@@ -87,8 +91,10 @@ class BondFit(Decomposition):
             `expected`, `sd`, the limits of central bands of 50, 70 and 90%, and `below_floor`, the
             probability of a rate under `floor`.
         """
-        mean, variances = self._outlook(years, date, self.within_reach(maturity, extrapolate))
-        state = self.solution().factors[self.position(date)]
+        maturity = self.within_reach(maturity, extrapolate)
+        months, on = whole_months(years), [self.position(date)]
+        variances = self.variance(lambda pricer: pricer.shadow.ahead(maturity, months), dates=on)[0]
+        mean, state = self._path(maturity, months, on), self.solution().factors[on[0]]
         fan = self.pricer.fan(maturity, state, variances, list(FAN_SHARES.values()), floor)
         limits = dict(zip(FAN_SHARES, fan.quantiles, strict=True))
         return pd.DataFrame({"expected": mean, "sd": fan.sd, **limits, "below_floor": fan.below})
@@ -136,7 +142,7 @@ class BondFit(Decomposition):
             Years over which the change is taken.
         """
         factors = self.solution().factors
-        return campbell_shiller(self.dynamics, self.curve, factors, whole_months(horizon))
+        return campbell_shiller(self.pricer, self.curve, factors, whole_months(horizon))
 
     def bootstrap(
         self, n: int, *, seed: int = 0, jobs: int | None = None, scheduler: str | None = None
@@ -186,13 +192,10 @@ class BondFit(Decomposition):
             "Yield errors": self.yield_errors,
         }
 
-    def _outlook(self, years: float, date: When, maturity: Maturity) -> tuple[pd.Series, Array]:
-        """The expected path, and the variance of its estimate."""
-        months, on = whole_months(years), [self.position(date)]
+    def _path(self, maturity: Maturity, months: int, on: list[int]) -> pd.Series:
         mean = self.pricer.ahead(maturity, months).at(self.solution().factors[on])[0]
-        variances = self.variance(lambda pricer: pricer.ahead(maturity, months), dates=on)[0]
         horizons = pd.Index(np.arange(months + 1) / 12, name="years_ahead")
-        return pd.Series(mean, horizons, name="expected"), variances
+        return pd.Series(mean, horizons, name="expected")
 
 
 def error_table(errors: pd.DataFrame) -> pd.DataFrame:

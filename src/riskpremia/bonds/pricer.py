@@ -11,6 +11,7 @@ from riskpremia.arrays import Array
 from riskpremia.bonds.dynamics import Dynamics, evaluate
 from riskpremia.bonds.maturity import SHORT_RATE, Maturity, spot_weights
 from riskpremia.errors import OptionError
+from riskpremia.statespace.simulation import square_root
 
 Convexity = Literal["include", "exclude"]
 """Whether the term premium includes convexity, as the Board's does and the New York Fed's not."""
@@ -52,6 +53,11 @@ class Pricer:
 
     dynamics: Dynamics
 
+    @property
+    def shadow(self) -> "Pricer":
+        """The pricer of the rates that would hold without a floor."""
+        return self
+
     def rates(self, maturities: Sequence[Maturity]) -> Rates:
         """Fitted yields or forwards."""
         return LinearRates(self._rows(maturities))
@@ -81,7 +87,7 @@ class Pricer:
         shares: Sequence[float],
         level: float,
     ) -> Fan:
-        """Outcomes from `state` at 0, 1, ... months, whose expectations have these `variances`."""
+        """Outcomes from `state` at 0, 1, ... months. `variances` are of `shadow.ahead`."""
         path, shocks = self._path(maturity, len(variances) - 1)
         mean, sd = evaluate(path, state), np.sqrt(variances + shocks)
         return Fan(sd, mean + np.outer(ndtri(shares), sd), ndtr((level - mean) / sd.clip(1e-12)))
@@ -90,6 +96,12 @@ class Pricer:
         """The (dates, months) probability of a short rate under `level`, from a month ahead on."""
         path, shocks = self._path(SHORT_RATE, months)
         return ndtr((level - evaluate(path[1:], states)) / np.sqrt(shocks[1:]))
+
+    def long_run_states(self, state: Array) -> Array:
+        """Equally likely states, for the covariances of rates in the long run after `state`."""
+        mean, covariance = self.dynamics.stationary()
+        moves = np.sqrt(len(state)) * square_root(covariance)
+        return mean + np.vstack([moves, -moves])
 
     def _rows(self, maturities: Sequence[Maturity]) -> Array:
         years, weights = spot_weights(maturities)

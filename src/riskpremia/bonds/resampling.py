@@ -52,7 +52,7 @@ class BondBootstrap(Bootstrap):
         unseen = sum(error[:, 0] ** 2 for error in self.fit.anchor_errors(measure))
         reach = np.hypot(self.fit.widening * reach, normal_band(0, np.sqrt(unseen), level)[1])
         own = pd.Series(center, self.fit.curve.dates, name=part)
-        return with_band(own, (center - reach, center + reach))
+        return self.fit.above_floor(with_band(own, (center - reach, center + reach)))
 
     @cached_property
     def _solutions(self) -> list[tuple[Pricer, np.ndarray]]:

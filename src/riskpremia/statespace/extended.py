@@ -35,7 +35,7 @@ class FlooredSystem(NamedTuple):
     initial_mean: Array
     initial_covariance: Array
     puts: Array  # (puts, n + 2) the intercept and loadings of X's mean, and its deviation
-    floor: Array  # (1,) added to the filter's `floors`
+    floor: Array  # (1,) on the steps for which the filter knows none
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class ExtendedFilter(KalmanFilter):
     weights
         (rows, puts). It is fastest if the puts that most steps need come first.
     floors
-        (steps,) the known part of the floor.
+        (steps,) the floor where it is known, and NaN where it is the system's.
     passes
         How many times each step's update is made, each from the tangents at the last one's result.
     """
@@ -70,7 +70,9 @@ class ExtendedFilter(KalmanFilter):
         gradient = FlooredSystem(*[np.zeros(matrix.shape) for matrix in system])
         if value > -np.inf:
             shape, given = (0,) * len(system.drift), self._given(system, observations)
-            reverse(shape, system.transition, *given, *tape[1:], *gradient)
+            by_step = np.zeros(observations.length)
+            reverse(shape, system.transition, *given, *tape[1:], *gradient[:-1], by_step)  # type: ignore[call-arg]
+            gradient.floor[0] = by_step[np.isnan(self.floors)].sum()
         return value, gradient
 
     def states(
@@ -90,7 +92,7 @@ class ExtendedFilter(KalmanFilter):
 
     def signal(self, system: FlooredSystem, states: Array, steps: Indices, rows: Indices) -> Array:
         means = system.puts[:, 0] + states @ system.puts[:, 1:-1].T
-        values = put_values((self.floors + system.floor)[:, None] - means, system.puts[:, -1])
+        values = put_values(self._floors(system)[:, None] - means, system.puts[:, -1])
         added = np.einsum("ok,ok->o", self.weights[rows], values[steps])
         return super().signal(system, states, steps, rows) + added
 
@@ -103,12 +105,15 @@ class ExtendedFilter(KalmanFilter):
             np.empty((len(observations.rows), passes, 2 * n + 2)),
         )
         given = (*system[:8], *self._given(system, observations), observations.values)
-        return forward((0,) * n, *given, *tape), tape
+        return forward((0,) * n, *given, *tape), tape  # type: ignore[call-arg, arg-type]
 
     def _given(self, system: FlooredSystem, observations: Observations) -> tuple[Any, ...]:
         """What both kernels read. Unsigned indices spare them a test for negative ones."""
         indices = (self._spans, observations.first, observations.rows.view(np.uint64))
-        return system.puts, self.floors + system.floor, self.weights, *indices
+        return system.puts, self._floors(system), self.weights, *indices
+
+    def _floors(self, system: FlooredSystem) -> Array:
+        return np.where(np.isnan(self.floors), system.floor, self.floors)
 
     @cached_property
     def _spans(self) -> Array:

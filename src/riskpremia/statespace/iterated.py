@@ -159,9 +159,9 @@ def reverse(
     da0: Array,
     dP0: Array,
     dputs: Array,
-    dfloor: Array,
+    dfloors: Array,
 ) -> None:
-    """Add the log-likelihood's derivatives to the zeroed dT ... dfloor, undoing `forward`.
+    """Add the log-likelihood's derivatives to the zeroed dT ... dfloors, undoing `forward`.
 
     da and dP follow the state back through a pass. da0 and dP0 gather those of the predicted state
     over a step's passes, and so end as those of the initial state.
@@ -248,7 +248,7 @@ def reverse(
                 z = (floor - puts[k, 0] - moving) * scale
                 _, chance, density = unit_put(z)
                 bend = (dchance + dintercept * moving) * density * scale
-                dfloor[0] += dintercept * chance + bend
+                dfloors[t] += dintercept * chance + bend
                 dputs[k, 0] -= dintercept * chance + bend
                 dputs[k, n + 1] += dintercept * density - bend * z
                 for i in range(n):

@@ -7,12 +7,13 @@ from riskpremia.bonds.prior import beliefs
 from riskpremia.report.page import long_date
 from riskpremia.results import Description
 
+_METHOD = (
+    "A Gaussian no-arbitrage model prices every yield from a few factors, which a Kalman filter "
+    "infers. "
+)
 
-def describe(fit: AffineFit) -> Description:
-    method = (
-        "A Gaussian no-arbitrage model prices every yield from a few factors, which a Kalman "
-        "filter infers. "
-    )
+
+def describe(fit: AffineFit, method: str = _METHOD) -> Description:
     facts = {
         "loglikelihood": fit.loglikelihood,
         "estimate_end": fit.estimate_end,

@@ -28,13 +28,19 @@ PARAMS = pd.Series(
 )
 
 
-def sample(
-    seed: int = 0, *, start: str = "1990-07-02", end: str = "2025-06-30", every: str = "B"
-) -> BondSample:
+FIRST, LAST = "1990-07-02", "2025-06-30"
+
+
+def sample(seed: int = 0, *, start: str = FIRST, end: str = LAST, every: str = "B") -> BondSample:
     """Yields and quarterly surveys drawn from known parameters, with the true split.
 
     `every` is a pandas frequency: "B" for weekdays, "W-WED" for Wednesdays, "ME" for month-ends.
     """
+    return AffineModel().simulate(PARAMS, *blank_data(start, end, every), seed=seed)
+
+
+def blank_data(start: str = FIRST, end: str = LAST, every: str = "B") -> tuple[Curve, Surveys]:
+    """The sample's dates, maturities and questions, with zeros for values."""
     dates = pd.date_range(start, end, freq=every)
     curve = Curve.from_arrays(dates, MATURITIES, np.zeros((len(dates), len(MATURITIES))))
     first = pd.Timestamp(dates[0].year, 2, 1)
@@ -44,4 +50,4 @@ def sample(
         for month in pd.date_range(first, end, freq=asked)
     ]
     rows = pd.DataFrame(questions, columns=["date", "variable", "start", "end", "value", "series"])
-    return AffineModel().simulate(PARAMS, curve, Surveys.from_rows(rows), seed=seed)
+    return curve, Surveys.from_rows(rows)

@@ -20,8 +20,10 @@ _PERCENT = "Percent a year"
 
 
 def near_floor(fit: BondFit, floor: float) -> pd.Series:
-    """Whether each date is near the floor, as `NEAR_FLOOR` words it."""
+    """Whether each date is near the floor, as `NEAR_FLOOR` words it, or near the fit's own."""
     shortest = fit.curve.yields.bfill(axis=1).iloc[:, 0]
+    if fit.floor is not None:
+        return shortest < fit.floor + 0.25
     return (shortest < floor + 0.25) | (fit.floor_probability(floor) > 0.25)
 
 
@@ -69,7 +71,9 @@ def term_premium(
 ) -> Chart:
     """The premium's history with its 90% band; dates when rates were near `floor` are shaded."""
     split = banded_split(fit, maturity, bootstrap, truth)
-    return premium_history(split, maturity, near_floor(fit, floor), floor, bootstrap is not None)
+    return premium_history(
+        fit, split, maturity, near_floor(fit, floor), floor, bootstrap is not None
+    )
 
 
 def banded_split(
@@ -84,7 +88,12 @@ def banded_split(
 
 
 def premium_history(
-    split: pd.DataFrame, maturity: Maturity, near: pd.Series, floor: float, bootstrapped: bool
+    fit: BondFit,
+    split: pd.DataFrame,
+    maturity: Maturity,
+    near: pd.Series,
+    floor: float,
+    bootstrapped: bool,
 ) -> Chart:
     """The chart of `term_premium`, from a `banded_split` and the dates that are `near_floor`."""
     table = split.filter(like="term_premium").rename(columns={"true_term_premium": "True premium"})
@@ -92,6 +101,8 @@ def premium_history(
         f" Grey marks dates when the short rate was near {floor:g}%, or the model gave it a chance "
         "of over 25% of falling below that within a year."
     )
+    if fit.floor is not None:
+        grey = " Grey marks dates when the shortest yield was within 25 basis points of the floor."
     shading = grey if near.any() else ""
     return lines(
         _named(table, "term_premium", "Term premium"),
@@ -137,7 +148,7 @@ def fan(
         title="Short rate"
         if maturity == SHORT_RATE
         else f"{rate_name(maturity)} {_kind(maturity)}",
-        subtitle=f"Central bands of 50, 70 and 90%. The level line is at {floor:g}%.",
+        subtitle=f"Central bands of 50, 70 and 90%. The level line is at {round(floor, 2):g}%.",
         x_title="Years ahead",
         y_title=_PERCENT,
         levels=[floor],

@@ -22,17 +22,18 @@ _FEW_DRAWS = 100
 
 
 def title(fit: BondFit) -> str:
-    factors = len(fit.factor_names)
+    factors = fit.factor_count
     return f"{fit.description.title}, {factors} factor{'s' * (factors > 1)}"
 
 
 def cautions(fit: BondFit, near_floor: float | None, bootstrap: BondBootstrap | None) -> list[str]:
     """What a reader must know before quoting the premium."""
     notes = lagging_yields(fit)
-    if near_floor is not None:
+    if near_floor is not None and fit.floor is None:
         notes.append(
             f"The short rate is near or below {near_floor:g}%. The model knows no floor, so if one "
-            "binds there, expected rates are understated and the premium is overstated."
+            "binds there, expected rates are understated and the premium is overstated. "
+            "The shadow-rate model (`model='shadow'`) respects one."
         )
     notes += fit.description.cautions
     if bootstrap is not None and bootstrap.failures:
@@ -144,7 +145,7 @@ def summary(fit: BondFit, bootstrap: BondBootstrap | None) -> dict[str, Any]:
     """The model's part of summary.json."""
     facts: dict[str, Any] = {
         "model": fit.description.name,
-        "factors": len(fit.factor_names),
+        "factors": fit.factor_count,
         "maturities": fit.curve.maturities,
         "uncertainty": fit.uncertainty,
         "loglikelihood": None,

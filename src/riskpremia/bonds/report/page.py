@@ -1,7 +1,8 @@
-"""The report of `riskpremia termpremium`, for the affine and the ACM models."""
+"""The report of `riskpremia termpremium`, which all its models share."""
 
 from collections.abc import Callable
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,11 @@ from riskpremia.bonds.report import model as about
 from riskpremia.bonds.report.charts import NEAR_FLOOR
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.bonds.simulated import BondSample
+from riskpremia.errors import OptionError
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import Chart, choice, multiples
 from riskpremia.report.moves import changes_table, moved
-from riskpremia.report.page import KeyFigure, Page, Section, headline, long_date
+from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
 from riskpremia.report.tables import Table
 from riskpremia.studies.changes import changes
 
@@ -54,6 +56,8 @@ def report(
     floor
         The rate, in percent, below which forecasts' probabilities are reported.
     """
+    if not isinstance(floor, Real):
+        raise OptionError("Only the shadow-rate model takes a dated floor. Give `floor` a rate.")
     maturities = _maturities(fit)
     splits = {key: charts.banded_split(fit, m, bootstrap, truth) for key, m in maturities.items()}
     latest = pd.DataFrame({key: split.iloc[-1] for key, split in splits.items()}).T
@@ -64,7 +68,7 @@ def report(
     history = _by_maturity(
         fit,
         splits,
-        lambda split, m: charts.premium_history(split, m, near_floor, floor, bool(bootstrap)),
+        lambda split, m: charts.premium_history(fit, split, m, near_floor, floor, bool(bootstrap)),
     )
     parts = [_by_maturity(fit, splits, partial(charts.parts_history, fit))]
     parts += [charts.parts_history(fit, splits["5y5y"], "5y5y")] if "5y5y" in splits else []
@@ -234,4 +238,5 @@ def _outlook(fit: BondFit, chances: pd.DataFrame, floor: float) -> Section:
         1,
         f"Percent. The model knows no floor. Dates are marked as near it when {NEAR_FLOOR}.",
     )
-    return Section("Outlook", [charts.expected_path(fit), *about.latest_surveys(fit), fans, table])
+    blocks: list[Block] = [charts.expected_path(fit), *about.latest_surveys(fit), fans]
+    return Section("Outlook", [*blocks, table] if fit.floor is None else blocks)

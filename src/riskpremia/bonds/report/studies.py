@@ -56,7 +56,7 @@ def with_comparison(report: Report, comparison: Comparison) -> Report:
         shown = shown.set_axis(["RMSE, bp", "Correlation, %"], axis=1) * [1, 100]
         blocks.append(Table("Distance from the published series", shown, 1, note))
     section = Section("Would other models agree?", blocks)
-    return _with(
+    return with_section(
         report, section, "comparison", summary, {"comparison.csv": premia.join(yardsticks)}
     )
 
@@ -98,17 +98,19 @@ def with_real_time(report: Report, fit: BondFit, history: RealTime) -> Report:
         "real_time.csv": history.estimates.assign(full_sample_term_premium=final),
         "forecasts.csv": history.forecasts,
     }
-    return _with(
+    return with_section(
         report, Section("What did we think at the time?", blocks), "real_time", summary, files
     )
 
 
-def _with(report: Report, section: Section, key: str, summary: dict, files: dict) -> Report:
+def with_section(
+    report: Report, section: Section, key: str, summary: dict, files: dict | None = None
+) -> Report:
     """The report with one more section before its last two, the outlook and the fit."""
     *first, outlook, fit = report.page.sections
     return replace(
         report,
         page=replace(report.page, sections=[*first, section, outlook, fit]),
         summary={**report.summary, key: summary},
-        attachments={**report.attachments, **files},
+        attachments={**report.attachments, **(files or {})},
     )

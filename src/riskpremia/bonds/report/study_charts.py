@@ -6,7 +6,12 @@ from riskpremia.bonds.maturity import rate_name
 from riskpremia.report.drawing import Chart, lines
 from riskpremia.studies.realtime import RealTime
 
-MODEL_NAMES = {"survey": "Survey-anchored", "yields": "Yields only", "acm": "ACM"}
+MODEL_NAMES = {
+    "shadow": "Shadow rate",
+    "survey": "Survey-anchored",
+    "yields": "Yields only",
+    "acm": "ACM",
+}
 
 
 def model_comparison(comparison: Comparison) -> Chart:

@@ -1,0 +1,1 @@
+"""The shadow-rate model: the affine model, with a floor under the short rate."""

@@ -1,0 +1,70 @@
+"""The shadow-rate model on some data, in state-space form."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from riskpremia.arrays import Array, Indices
+from riskpremia.bonds.affine.form import AffineForm
+from riskpremia.bonds.decomposition import Solution
+from riskpremia.bonds.shadow.equations import fill_puts
+from riskpremia.bonds.shadow.horizons import puts_for
+from riskpremia.bonds.shadow.parameters import FLOOR
+from riskpremia.bonds.shadow.pricer import ShadowPricer, with_floor
+from riskpremia.estimation.objective import Objective
+from riskpremia.statespace.extended import ExtendedFilter, FlooredSystem
+
+FLOOR_SD = 0.25  # of the prior on an estimated floor, which decides where no date is near it
+
+
+@dataclass(frozen=True, eq=False)
+class ShadowForm(AffineForm):
+    """The affine form, with puts added to every measurement.
+
+    `floors` covers every date of the curve at least, and is NaN where the floor is the parameter.
+    """
+
+    floors: pd.Series = field(kw_only=True)
+
+    @cached_property
+    def filter(self) -> ExtendedFilter:  # type: ignore[override]
+        steps = self.curve.steps
+        return ExtendedFilter(
+            self._puts[1], np.repeat(self._floors, np.diff(steps, append=steps[-1] + 1))
+        )
+
+    @cached_property
+    def objective(self) -> Objective:
+        objective = super().objective
+        return replace(objective, priors=(*objective.priors, lambda batch: batch.floor / FLOOR_SD))
+
+    def systems(self, thetas: Array) -> FlooredSystem:
+        parts, pairs, tenors = self.space.split(thetas), self._puts[0], self.space.tenors
+        months = np.append(tenors, np.arange(1.0, pairs[:, 0].max() + 2))
+        puts = np.empty((len(thetas), len(pairs), len(tenors) + 2))
+        pricing, mean, volatility = parts["pricing"], parts["mean"], parts["volatility"]
+        fill_puts(pricing, mean, volatility, parts["mean_reversion"], months, pairs, puts)
+        floor = parts.get(FLOOR, np.zeros((len(thetas), 1)))
+        return FlooredSystem._make([*super().systems(thetas), puts, floor])
+
+    def pricer(self, theta: Array) -> ShadowPricer:
+        return ShadowPricer(with_floor(self.space.dynamics(theta)))
+
+    def factors(self, theta: Array, states: Array) -> Array:
+        estimated = self.space.split(theta).get(FLOOR, np.nan)
+        floors = np.where(np.isnan(self._floors), estimated, self._floors)
+        return np.column_stack([super().factors(theta, states), floors])
+
+    def solve(self, theta: Array, smoothed: bool = False) -> Solution:
+        solution = super().solve(theta, smoothed)
+        return solution._replace(covariances=np.pad(solution.covariances, [(0, 0), (0, 1), (0, 1)]))
+
+    @cached_property
+    def _floors(self) -> Array:
+        return self.floors.reindex(self.curve.dates, method="ffill").to_numpy()
+
+    @cached_property
+    def _puts(self) -> tuple[Indices, Array]:
+        return puts_for(self.measurements.questions)

@@ -1,0 +1,1 @@
+"""What the shadow-rate model adds to the term premium report."""
