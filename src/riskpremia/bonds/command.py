@@ -138,6 +138,7 @@ def termpremium(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     floor: Floor = None,
+    episode: options.Episode = None,
     title: options.Title = None,
     out: options.Out = None,
     export: options.Export = None,
@@ -216,7 +217,7 @@ def termpremium(
         draws = fit.bootstrap(bootstrap, **work) if bootstrap else None
         published = wu_xia(inputs.data) if official and floored else None
         shaping = {"published": published} if floored else {"floor": floor}
-        result = rp.make_report(fit, bootstrap=draws, truth=truth, **shaping)
+        result = rp.make_report(fit, episodes=episode, bootstrap=draws, truth=truth, **shaping)
         if official and model == "auto" and not floored and near_floor(fit, floor or 0.0).iloc[-1]:
             with suppress(EstimationError):
                 result = with_floor_outlook(result, fit, shadow(floor=floor).fit(curve, **given))

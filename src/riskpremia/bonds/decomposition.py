@@ -76,6 +76,11 @@ class Decomposition(Fit):
         """Whether this fit's term premium includes convexity, unless a call says otherwise."""
 
     @property
+    def summands(self) -> list[str]:
+        """The columns of `decompose` that add up to `fitted`."""
+        return ["expected", *(["convexity"] if self.convexity == "exclude" else []), "term_premium"]
+
+    @property
     def uncertainty(self) -> Uncertainty:
         """What the bands count."""
         return "full"

@@ -1,6 +1,7 @@
 """What every fitted bond model can answer, beyond its split: outlook, diagnostics, bootstrap."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,12 +11,13 @@ import pandas as pd
 from riskpremia.arrays import Array
 from riskpremia.bonds.campbell_shiller import campbell_shiller
 from riskpremia.bonds.decomposition import Decomposition
+from riskpremia.bonds.episodes import bond_episode
 from riskpremia.bonds.maturity import SHORT_RATE, Maturity, whole_months
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.bonds.responses import bond_responses
 from riskpremia.data.dates import When, span
 from riskpremia.errors import OptionError
-from riskpremia.estimation.bands import normal_band, with_band
+from riskpremia.estimation.bands import LEVEL, normal_band, with_band
 from riskpremia.estimation.replication import replicate
 from riskpremia.studies.events.responses import Responses
 
@@ -38,6 +40,33 @@ class BondFit(Decomposition):
     def without_prior(self) -> Self | None:
         """The same model by plain maximum likelihood, if a prior shaped this fit."""
         return None
+
+    def episode(
+        self,
+        since: When,
+        until: When = None,
+        maturities: Sequence[Maturity] | None = None,
+        *,
+        level: float = LEVEL,
+    ) -> pd.DataFrame:
+        """Why yields moved between two dates: the change in each part, in basis points.
+
+        Parameters
+        ----------
+        since, until
+            Each stands for the last date with data up to it. By default `until` is the latest.
+        maturities
+            Yields or forwards, as for `decompose`; by default the usual benchmarks.
+        level
+            The probability that a band holds the true change.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By maturity: the dates `from` and `to`, the `observed` and the `fitted` change, and the
+            parts that add up to the latter, each with its limits.
+        """
+        return bond_episode(self, since, until, maturities, level)
 
     def expected_path(
         self,

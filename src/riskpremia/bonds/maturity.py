@@ -9,6 +9,7 @@ import numpy as np
 
 from riskpremia.arrays import Array
 from riskpremia.data.curve import Curve
+from riskpremia.data.maturities import maturity_label
 from riskpremia.errors import OptionError
 
 Maturity = float | tuple[float, float] | str
@@ -55,6 +56,12 @@ def headline_maturity(curve: Curve) -> float:
 def whole_months(years: float | str) -> int:
     """A horizon in months, and at least one."""
     return max(1, round(12 * segment(years)[1]))
+
+
+def rate_key(maturity: Maturity) -> str:
+    """A maturity as tables and files label it: "10y", "3m", or "5y5y" for a forward."""
+    start, end = segment(maturity)
+    return rate_name(maturity) if start else maturity_label(end)
 
 
 def rate_name(maturity: Maturity) -> str:

@@ -7,6 +7,16 @@ from typer import Option
 
 DATA, MODEL, COMPUTING, OUTPUT = "Data", "Model", "Computing", "Output"
 
+
+def _episodes(episodes: list[str] | None) -> list[str] | None:
+    """A slip in one should not cost a long run."""
+    if episodes:
+        from riskpremia.report.episodes import episode_limits
+
+        episode_limits(episodes)
+    return episodes
+
+
 Out = Annotated[
     Path | None,
     Option(
@@ -32,6 +42,16 @@ Export = Annotated[
         "--export",
         metavar="FORMATS",
         help="Also write charts as png, svg or pdf, and tables as tex or xlsx: --export png,tex.",
+        rich_help_panel=OUTPUT,
+    ),
+]
+Episode = Annotated[
+    list[str] | None,
+    Option(
+        "--episode",
+        metavar="FROM:TO",
+        help="Also split the change between two dates: 2023-07-19:2023-10-19. Repeatable.",
+        callback=_episodes,
         rich_help_panel=OUTPUT,
     ),
 ]

@@ -70,6 +70,7 @@ def update(
         ),
     ] = None,
     seed: options.Seed = 0,
+    episode: options.Episode = None,
     title: options.Title = None,
     out: options.Out = None,
     export: options.Export = None,
@@ -113,7 +114,9 @@ def update(
             _refuse_future(fit.main_data.dates)
             fit = family.update(fit, inputs, end, **reading)
         stale = _staleness(fit, end, max_age)
-        report = rp.make_report(fit, title=title, **family.update_report(truth), **shaping)
+        report = rp.make_report(
+            fit, title=title, episodes=episode, **family.update_report(truth), **shaping
+        )
         before = saved if previous is None else rp.load(previous)
         deliver(with_news(report, before, since=since, stale=stale, frozen=previous is None))
     for sentence in stale if quiet else ():

@@ -7,10 +7,13 @@ from riskpremia.data.source import LeftOut, name_left_out
 from riskpremia.data.surveys import Surveys
 from riskpremia.families import family_of
 from riskpremia.report.document import Report
+from riskpremia.report.episodes import Episodes, with_episodes
 from riskpremia.results import Fit
 
 
-def make_report(fit: Any, *, title: str | None = None, **options: Any) -> Report:
+def make_report(
+    fit: Any, *, title: str | None = None, episodes: Episodes | None = None, **options: Any
+) -> Report:
     """The report that the fit's command writes; `.write(folder)` saves it.
 
     Parameters
@@ -19,6 +22,8 @@ def make_report(fit: Any, *, title: str | None = None, **options: Any) -> Report
         A fitted model, or a `DisasterStudy`.
     title
         The heading of the page, in place of the one that is made from the data.
+    episodes
+        For a bond model or r*: periods whose changes to split, such as ["2023-07-19:2023-10-19"].
     **options
         Those of the model's report, which its page in the manual lists. The title, and options
         that shape the answer, such as `floor`, are saved with the model: its later reports keep
@@ -30,7 +35,7 @@ def make_report(fit: Any, *, title: str | None = None, **options: Any) -> Report
         options = {**fit.report_options, **options}
         saved_title = options.pop("title", None)
         title = saved_title if title is None else title
-    report = family.report(fit, **options)
+    report = with_episodes(family.report(fit, **options), episodes or ())
     if report.fit is not None:
         kept = {name: options[name] for name in family.remembered if name in options}
         report = replace(report, fit=report.fit.remembering(**kept))

@@ -68,6 +68,7 @@ def rstar(
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    episode: options.Episode = None,
     title: options.Title = None,
     out: options.Out = None,
     export: options.Export = None,
@@ -119,7 +120,7 @@ def rstar(
                 parts["comparison"] = compare_with_affine(fit, curve, affine_bootstrap, **work)
             except DataError as error:
                 omissions.append(str(error))
-        deliver(make_report(fit, draws=bootstrap, **work, **parts))
+        deliver(make_report(fit, episodes=episode, draws=bootstrap, **work, **parts))
 
 
 def _curve(inputs: RstarInputs, start: str | None, end: str | None) -> "Curve":

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.data.curve import Curve
-from riskpremia.data.dates import span
+from riskpremia.data.dates import When, span
 from riskpremia.data.maturities import maturity_label
 from riskpremia.data.splicing import extend_curve, extend_surveys
 from riskpremia.data.surveys import Surveys
@@ -18,6 +18,7 @@ from riskpremia.errors import DataError, OptionError
 from riskpremia.estimation.bands import LEVEL
 from riskpremia.results import Fit, Summary
 from riskpremia.rstar.bootstrap import NaturalRateBootstrap, run_bootstrap
+from riskpremia.rstar.episodes import drawn_reach, rstar_episode, tracked_reach
 from riskpremia.rstar.horizons import VARIABLES, constant_horizons, direct_surveys
 from riskpremia.rstar.regression import (
     Regressions,
@@ -26,6 +27,7 @@ from riskpremia.rstar.regression import (
 )
 from riskpremia.rstar.specification import Specification
 from riskpremia.rstar.tracking import STALE_YEARS, Tracking
+from riskpremia.studies.changes import episode_dates
 from riskpremia.studies.events.responses import Responses
 
 SERIES = ["rstar", "nominal", "inflation"]
@@ -121,6 +123,32 @@ class NaturalRateFit(Fit):
         if self.tracks:
             return self.tracking.bands(regressors_in(yields, self.regressors), level)
         return self.bootstrap(DRAWS).bands(yields, level=level)
+
+    def episode(self, since: When, until: When = None, *, level: float = LEVEL) -> pd.DataFrame:
+        """The change in the 5y5y forward between two dates, and in its parts, in basis points.
+
+        Parameters
+        ----------
+        since, until
+            Each stands for the last date with data up to it. By default `until` is the latest.
+        level
+            The probability that a band holds the true change.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row: `from`, `to`, the `observed` change, and `rstar`, `inflation` and
+            `term_premium`, each with its limits.
+        """
+        dates = episode_dates(self.curve.dates, since, until)
+        levels = self.estimates.filter(SERIES).assign(
+            **self.decompose() if self.has_forward else {}
+        )
+        change, yields = levels.loc[dates].diff().iloc[1], self.regressors.loc[dates]
+        if self.tracks:
+            return rstar_episode(change, tracked_reach(self.tracking, yields, level), dates)
+        reach = drawn_reach(self.bootstrap(DRAWS).paths(yields), change, level)
+        return rstar_episode(change, reach, dates)
 
     def survey_forecasts(self) -> pd.DataFrame:
         """How tracking foresaw each survey, from earlier surveys and the yields of its day.

@@ -99,6 +99,36 @@ class Tracker(Immutable):
         since = years * walk + noisy * noise + left**2 * (self.means[surveys, -1] ** 2 - lasting)
         return np.einsum("ti,tij,tj->t", z, self.covariances[surveys], z) + since
 
+    def change_variance(self, regressors: Array, dates: pd.DatetimeIndex) -> float:
+        """The mean squared error of the change in `mean` between two dates.
+
+        The error on the first date is carried through the surveys in between, at the scales that
+        are believed on the second.
+        """
+        (first, last), ends = self.latest(dates), _loadings(regressors, self.regressors[0])
+        walks, noises, _, shares = GRID.to_numpy().T
+        scales = np.column_stack([walks**2, shares * noises**2, (1 - shares) * noises**2])
+        walk, lasting, passing = self.weights[last] @ scales
+        taken = ((self.rounds["date"] - dates[0]) / _YEAR).to_numpy()
+        asked = _loadings(self.regressors, self.regressors[0], noise=1)
+
+        covariance, now = self.covariances[first].copy(), 0.0
+        covariance[0, 0] += walk * abs(taken[first])
+        shared = covariance @ ends[0]  # the covariance of the state's error with the first date's
+        before = ends[0] @ shared
+        for survey in range(first + 1, last + 1):
+            years, now = max(taken[survey] - now, 0), max(taken[survey], now)
+            kept = np.append(np.ones(len(shared) - 1), _NOISE_LEFT**years)
+            covariance, shared = covariance * np.outer(kept, kept), shared * kept
+            covariance[0, 0] += walk * years
+            covariance[-1, -1] += lasting * (1 - kept[-1] ** 2)
+            z = asked[survey]
+            gain = covariance @ z / (z @ covariance @ z + passing)
+            shared = shared - gain * (z @ shared)
+            covariance = covariance - np.outer(gain, z @ covariance)
+        after = ends[1] @ covariance @ ends[1] + walk * ((dates[1] - dates[0]) / _YEAR - now)
+        return float(max(before + after - 2 * ends[1] @ shared, 0))
+
     def extrapolated(self, dates: pd.DatetimeIndex) -> np.ndarray:
         """Whether each date comes before the first survey, or long after the latest."""
         years = (dates - self.rounds["released"].to_numpy()[self.latest(dates)]) / _YEAR
@@ -156,6 +186,11 @@ class Tracking(Immutable):
             for name, variance in {"rstar": sum(parts.values()), **parts}.items()
         ]
         return pd.concat([*columns, estimates["extrapolated"]], axis=1)
+
+    def change_variances(self, yields: pd.DataFrame) -> dict[str, float]:
+        """By expectation, the variance of the error in its change between two rows of yields."""
+        dates, regressors = self._placed(yields)
+        return {name: t.change_variance(regressors, dates) for name, t in self.trackers.items()}
 
     def diagnostics(self) -> pd.DataFrame:
         """By expectation, how well each next survey was foreseen, and the latest coefficients."""

@@ -26,8 +26,10 @@ def tracked(fit: Fit) -> pd.DataFrame:
     return headline(fit)
 
 
-def changes(fit: Fit, since: When = None) -> pd.DataFrame:
-    """What moved up to the fit's last date, in basis points.
+def changes(fit: Fit, since: When = None, until: When = None) -> pd.DataFrame:
+    """What moved in a fit's headline series, in basis points.
+
+    A bond model's or r*'s `episode` gives the change by maturity, with bands.
 
     Parameters
     ----------
@@ -35,6 +37,8 @@ def changes(fit: Fit, since: When = None) -> pd.DataFrame:
         A fit of any model.
     since
         A further date to measure from.
+    until
+        The date to measure to; by default the last.
 
     Returns
     -------
@@ -42,7 +46,12 @@ def changes(fit: Fit, since: When = None) -> pd.DataFrame:
         A row for the last day, week, month, quarter and year, as far as the data's frequency
         allows, and one for `since`. The column `from` holds the date that each starts at.
     """
-    return studies.changes(tracked(fit), _since(since))
+    series = tracked(fit).dropna()
+    if until is not None:
+        series = series.loc[
+            : studies.episode_dates(series.index, since or series.index[0], until)[1]
+        ]
+    return studies.changes(series, _since(since))
 
 
 def revision(previous: Fit, current: Fit) -> pd.DataFrame:

@@ -78,6 +78,7 @@ def hidden(
             rich_help_panel=OUTPUT,
         ),
     ] = None,
+    episode: options.Episode = None,
     title: options.Title = None,
     out: options.Out = None,
     export: options.Export = None,
@@ -139,6 +140,7 @@ def hidden(
             draws = fit.bootstrap(bootstrap, seed=seed, jobs=jobs, scheduler=scheduler)
         report = rp.make_report(
             fit,
+            episodes=episode,
             maturity=bond,
             bootstrap=draws,
             comparison=comparison,
