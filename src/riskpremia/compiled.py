@@ -10,15 +10,22 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
-from numba.core import caching, event
+from numba.core import caching, cgutils, event
 from numba.core.runtime import rtsys
+from numba.extending import intrinsic
 from threadpoolctl import ThreadpoolController
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Fused multiply-adds and reciprocals are allowed; NaN and infinity keep their meaning.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "arcp", "nsz"}}
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"contract", "arcp", "nsz"},
+    "no_cfunc_wrapper": True,
+}
 _NEWEST_KNOWN = (0, 68)  # of Numba; see `_QuickCache`
 
 
@@ -48,7 +55,16 @@ class _QuickCache(caching.FunctionCache):
 
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+            found = self._load_overload(sig, target_context)
+        if found is None:
+            _keep_loops_rolled()
+        return found
+
+
+@cache
+def _keep_loops_rolled() -> None:
+    """Loops of unknown length here run a few times, so unrolling slows both compiler and code."""
+    llvmlite.binding.set_option("riskpremia", "-unroll-runtime=false")
 
 
 class _FirstRun(event.Listener):
@@ -70,6 +86,19 @@ event.register("numba:compile", _FirstRun())
 def exact_kernel(function: Function) -> Function:
     """A kernel that rounds as NumPy does, for steps whose rounding a search would magnify."""
     return kernel(function, fastmath=False)
+
+
+@intrinsic
+def scratch(typing: Any, shape: Any) -> Any:
+    """Room for len(shape)² numbers until a kernel returns, which the compiler keeps in registers.
+
+    `shape` is a tuple. Index the result as a vector, or make a matrix of it with `numba.carray`.
+    """
+
+    def allocate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_data_type(numba.float64), len(shape) ** 2)
+
+    return numba.types.CPointer(numba.float64)(shape), allocate
 
 
 @cache

@@ -7,16 +7,18 @@ a and P the state's mean and covariance. Observations come one at a time, so not
 
 Once P has converged under an unchanging set of rows, later steps borrow K and F from the last step
 that computed them, their `source`. `shape` is a tuple with an entry per state: its length is known
-when compiling, which unrolls every inner loop.
+when compiling, which unrolls every inner loop and keeps the state in registers. An unsigned index
+spares the test for a negative one.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from numba import carray, uintp
 
 from riskpremia.arrays import Array, Indices
-from riskpremia.compiled import kernel
+from riskpremia.compiled import kernel, scratch
 
 CONVERGED = 1e-22  # squared relative change in P below which the gains are reused
 LOG_TWO_PI = math.log(2 * math.pi)
@@ -59,8 +61,12 @@ def forward(
 ) -> float:
     """Fill a `Trace` and return the log-likelihood: minus infinity where it is undefined."""
     n = len(shape)
-    a, M = np.empty(n), np.empty(n)
-    P, prior, TP = np.empty((n, n)), np.empty((n, n)), np.empty((n, n))
+    a, z, M = scratch(shape), scratch(shape), scratch(shape)
+    P, prior, TP = (
+        carray(scratch(shape), (n, n)),
+        carray(scratch(shape), (n, n)),
+        carray(scratch(shape), (n, n)),
+    )
     for i in range(n):
         a[i] = a0[i]
         for j in range(n):
@@ -94,17 +100,22 @@ def forward(
                         prior[i, j] = P[i, j]
 
         if not steady:
-            owner = t
-            constant, product = (first[t + 1] - first[t]) * LOG_TWO_PI, 1.0
-            for o in range(first[t], first[t + 1]):
-                r = rows[o]
+            owner, constant = t, (first[t + 1] - first[t]) * LOG_TWO_PI
+        back, squares, product = first[t] - first[owner], 0.0, 1.0
+        for cell in range(first[t], first[t + 1]):
+            r, o = uintp(rows[cell]), uintp(cell - back)
+            v = values[cell] - d[r]
+            for i in range(n):
+                z[i] = Z[r, i]
+                v -= z[i] * a[i]
+            if not steady:
                 F = H[r]
                 for i in range(n):
                     s = 0.0
                     for j in range(n):
-                        s += P[i, j] * Z[r, j]
+                        s += P[i, j] * z[j]
                     M[i] = s
-                    F += s * Z[r, i]
+                    F += s * z[i]
                 if not F > 0:
                     return -np.inf
                 precision = precisions[o] = 1 / F
@@ -115,24 +126,19 @@ def forward(
                 product *= F  # one logarithm a step, not one a cell
                 if not 1e-100 < product < 1e100:
                     constant, product = constant + math.log(product), 1.0
+            for i in range(n):
+                a[i] += gains[o, i] * v
+            squares += v * v * precisions[o]
+            errors[cell] = v
+
+        source[t] = owner
+        for i in range(n):
+            means[t, i] = a[i]
+        if not steady:
             constant += math.log(product)
             for i in range(n):
                 for j in range(n):
                     covariances[t, i, j] = P[i, j]
-
-        source[t] = owner
-        back, squares = first[t] - first[owner], 0.0
-        for o in range(first[t], first[t + 1]):
-            r = rows[o]
-            v = values[o] - d[r]
-            for i in range(n):
-                v -= Z[r, i] * a[i]
-            for i in range(n):
-                a[i] += gains[o - back, i] * v
-            errors[o] = v
-            squares += v * v * precisions[o - back]
-        for i in range(n):
-            means[t, i] = a[i]
         terms[t] = -0.5 * (constant + squares)
         total += terms[t]
     return total if math.isfinite(total) else -np.inf
@@ -157,10 +163,10 @@ def reverse(
     dZ: Array,
     dd: Array,
     dH: Array,
-    da: Array,
-    dP: Array,
+    da0: Array,
+    dP0: Array,
 ) -> None:
-    """Add the log-likelihood's derivatives to the zeroed dT ... dP, undoing `forward` step by step.
+    """Add the log-likelihood's derivatives to the zeroed dT ... dP0, by undoing `forward`.
 
     da and dP follow the state back through time, and so end as those of the initial state.
     dK and dF gather over the steps that borrow a gain, and are spent at its source.
@@ -170,54 +176,59 @@ def reverse(
     for t in range(len(source)):
         widest = max(widest, first[t + 1] - first[t])
     dK, dF = np.zeros((widest, n)), np.zeros(widest)
-    a, dM = np.empty(n), np.empty(n)
-    P, dPT = np.empty((n, n)), np.empty((n, n))
+    a, z, K = scratch(shape), scratch(shape), scratch(shape)
+    da, dM, dz = scratch(shape), scratch(shape), scratch(shape)
+    P, dP, dPT = (
+        carray(scratch(shape), (n, n)),
+        carray(scratch(shape), (n, n)),
+        carray(scratch(shape), (n, n)),
+    )
+    for i in range(n):
+        da[i] = 0.0
+        for j in range(n):
+            dP[i, j] = 0.0
     for t in range(len(source) - 1, -1, -1):
         start, owner = first[t], source[t]
         for i in range(n):
             a[i] = means[t, i]
-        for cell in range(first[t + 1] - start - 1, -1, -1):
-            r, v, o = rows[start + cell], errors[start + cell], first[owner] + cell
-            scaled = v * precisions[o]
-            dF[cell] += 0.5 * (scaled * scaled - precisions[o])
-            dv = -scaled
+            for j in range(n):
+                P[i, j] = covariances[owner, i, j]
+        for place in range(first[t + 1] - start - 1, -1, -1):
+            cell, r, o = uintp(place), uintp(rows[start + place]), uintp(first[owner] + place)
+            v, precision = errors[start + place], precisions[o]
+            dv = -v * precision
+            df = dF[cell] + 0.5 * (dv * dv - precision)
             for i in range(n):
-                dv += gains[o, i] * da[i]
-            dd[r] -= dv
+                z[i], K[i] = Z[r, i], gains[o, i]
+                dv += K[i] * da[i]
             for i in range(n):
-                dK[cell, i] += da[i] * v
-                a[i] -= gains[o, i] * v
-                dZ[r, i] -= dv * a[i]
-                da[i] -= dv * Z[r, i]
-
-        if owner == t:
-            for i in range(n):
-                for j in range(n):
-                    P[i, j] = covariances[t, i, j]
-            for cell in range(first[t + 1] - start - 1, -1, -1):
-                o = start + cell
-                r, precision, df = rows[o], precisions[o], dF[cell]
+                dM[i] = dK[cell, i] + da[i] * v
+                a[i] -= K[i] * v
+                dz[i] = -dv * a[i]
+                da[i] -= dv * z[i]
+            if owner == t:
                 F = 1 / precision
-                dF[cell] = 0.0
                 for i in range(n):
                     s = 0.0
                     for j in range(n):
-                        s += dP[i, j] * gains[o, j]
-                    dM[i] = dK[cell, i] * precision - 2 * s
-                    df += (s - dK[cell, i] * precision) * gains[o, i]
-                    dK[cell, i] = 0.0
-                dH[r] += df
+                        s += dP[i, j] * K[j]
+                    df += (s - dM[i] * precision) * K[i]
+                    dM[i] = dM[i] * precision - 2 * s
                 for i in range(n):
-                    dM[i] += df * Z[r, i]
+                    dM[i] += df * z[i]
                     for j in range(i + 1):
-                        P[i, j] = P[j, i] = P[i, j] + F * gains[o, i] * gains[o, j]
-                        s = 0.5 * (dM[i] * Z[r, j] + dM[j] * Z[r, i])
-                        dP[i, j] = dP[j, i] = dP[i, j] + s
+                        P[i, j] = P[j, i] = P[i, j] + F * K[i] * K[j]
+                        dP[i, j] = dP[j, i] = dP[i, j] + 0.5 * (dM[i] * z[j] + dM[j] * z[i])
                 for i in range(n):
-                    s = df * F * gains[o, i]
+                    dz[i] += df * F * K[i]
                     for j in range(n):
-                        s += P[i, j] * dM[j]
-                    dZ[r, i] += s
+                        dz[i] += P[i, j] * dM[j]
+                dH[r] += df
+            dd[r] -= dv
+            dF[cell] = 0.0 if owner == t else df
+            for i in range(n):
+                dZ[r, i] += dz[i]
+                dK[cell, i] = 0.0 if owner == t else dM[i]
 
         if t == 0:
             break
@@ -247,3 +258,7 @@ def reverse(
                         u += T[k, i] * dPT[k, j]
                     dT[i, j] += 2 * s
                     dP[i, j] = u
+    for i in range(n):
+        da0[i] = da[i]
+        for j in range(n):
+            dP0[i, j] = dP[i, j]

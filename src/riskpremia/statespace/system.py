@@ -65,7 +65,7 @@ class Observations:
         """Gather cells in any order, on steps 0 to `length` - 1. NaN values are left out."""
         seen = ~np.isnan(values)
         steps, rows = np.asarray(steps, np.int64)[seen], np.asarray(rows, np.int64)[seen]
-        order = np.lexsort((rows, steps))
+        order = np.argsort(steps * (rows.max(initial=0) + 1) + rows, kind="stable")
         steps, rows = steps[order], rows[order]
         first = np.searchsorted(steps, np.arange(length + 1))
         counts = np.diff(first)
