@@ -76,3 +76,14 @@ def test_the_sandwich_widens_errors_when_shocks_are_correlated():
 def test_no_defined_start_is_an_error():
     with pytest.raises(EstimationError, match="not identify"):
         multistart(likelihood_of(draw(0.5)), lambda number, rng: np.array([0, 2.0, 0]), most=3)
+
+
+def test_a_warm_start_with_the_last_curvature_reaches_the_optimum_in_fewer_steps():
+    series = draw(0.9)
+    earlier = multistart(likelihood_of(series[:-10]), scattered).best
+    cold = multistart(likelihood_of(series), scattered).best
+    warm = multistart(
+        likelihood_of(series), None, warm=earlier.theta, covariance=earlier.covariance
+    )
+    assert warm.best.value == pytest.approx(cold.value, abs=1e-5)
+    assert warm.best.evaluations < cold.evaluations

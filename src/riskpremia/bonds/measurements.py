@@ -4,6 +4,7 @@ Every observation answers a `Question`. A model's map has a row for each distinc
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -79,14 +80,15 @@ def yield_block(curve: Curve, exact: Sequence[float] = ()) -> Measurements:
 
 def survey_block(forecasts: pd.DataFrame) -> Measurements:
     """The rows of `entries`, in their order."""
-    columns = ["series", "variable", "maturity", "first_month", "last_month"]
-    asked = [_question(*row) for row in forecasts[columns].to_numpy().tolist()]
-    rows = {question: row for row, question in enumerate(sorted(set(asked)))}
+    columns = ("series", "variable", "maturity", "first_month", "last_month")
+    asked = list(zip(*(forecasts[name].tolist() for name in columns), strict=True))
+    questions = {each: _question(*each) for each in set(asked)}
+    rows = {question: row for row, question in enumerate(sorted(set(questions.values())))}
     return Measurements(
         list(rows),
         forecasts["position"].to_numpy(),
-        np.array([rows[question] for question in asked], np.int64),
-        (forecasts["value"] - forecasts["known"]).to_numpy(),
+        np.array([rows[questions[each]] for each in asked], np.int64),
+        forecasts["value"].to_numpy() - forecasts["known"].to_numpy(),
     )
 
 
@@ -99,7 +101,7 @@ def _question(series: str, variable: str, years: float, first: float, last: floa
 
 def spreads_of(surveys: Surveys | None) -> tuple[str, ...]:
     """The names of the spreads that these surveys need."""
-    return (POLICY_RATE,) if surveys and len(surveys.select(variable="policy_rate")) else ()
+    return (POLICY_RATE,) if surveys and surveys.rows["variable"].eq(POLICY_RATE).any() else ()
 
 
 def survey_error(series: str) -> str:
@@ -107,6 +109,7 @@ def survey_error(series: str) -> str:
     return f"survey_error_sd[{series}]"
 
 
+@lru_cache(maxsize=1)  # a fit asks several times; both arguments are immutable
 def entries(curve: Curve, surveys: Surveys) -> pd.DataFrame:
     """Each forecast on the first date of the curve that knows it.
 
@@ -121,12 +124,23 @@ def entries(curve: Curve, surveys: Surveys) -> pd.DataFrame:
     first, last = ((12 * (rows[edge].to_numpy() - lag)).round(6) for edge in ("start", "end"))
     timely = (lag >= 0) & (lag <= curve.step + LATEST_ENTRY) & (last >= 0)
 
-    known, steps, yields = np.zeros(len(rows)), curve.steps, curve.values
-    nearest = np.abs(curve.maturities - rows[["maturity"]].to_numpy()).argmin(axis=1)
-    for i in np.flatnonzero(timely & (first < 0)):
-        since = np.searchsorted(steps, steps[position[i]] + first[i] / 12 / curve.step)
-        realised = yields[since : position[i] + 1, nearest[i]]
-        if len(realised := realised[~np.isnan(realised)]):
-            known[i] = -first[i] / (last[i] - first[i]) * (realised.mean() - realised[-1])
+    known, begun = np.zeros(len(rows)), timely & (first < 0)
+    now, passed = position[begun], -first[begun]
+    since = np.searchsorted(curve.steps, curve.steps[now] - passed / 12 / curve.step)
+    nearest = np.abs(curve.maturities - rows["maturity"].to_numpy()[begun, None]).argmin(axis=1)
+    known[begun] = passed / (last[begun] + passed) * _excess(curve.values, since, now, nearest)
     added = {"position": position, "first_month": first, "last_month": last, "known": known}
     return pd.concat([rows, pd.DataFrame(added)], axis=1)[timely]
+
+
+def _excess(yields: Array, first: Indices, last: Indices, columns: Indices) -> Array:
+    """For stretches of rows in some columns, the mean less the latest yield; 0 if none is seen."""
+    excess = np.zeros(len(columns))
+    for column in np.unique(columns):
+        seen = np.flatnonzero(~np.isnan(yields[:, column]))
+        start, end = np.searchsorted(seen, first), np.searchsorted(seen, last, side="right")
+        at = (columns == column) & (end > start)
+        start, end, values = start[at], end[at], yields[seen, column]
+        sums = np.append(0, values.cumsum())
+        excess[at] = (sums[end] - sums[start]) / (end - start) - values[end - 1]
+    return excess

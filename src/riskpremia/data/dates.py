@@ -136,6 +136,8 @@ def span(start: When, end: When) -> tuple[pd.Timestamp, pd.Timestamp]:
 
 def period(when: When) -> pd.Period:
     """The day, month, quarter or year that `when` names."""
+    if isinstance(when, pd.Timestamp) and when.tz is None and when == when.normalize():
+        return when.to_period("D")
     try:
         (day,), (months,) = parse_dates(pd.Series([str(when).strip()], dtype="str"))
     except CellError:

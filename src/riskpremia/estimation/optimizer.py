@@ -1,6 +1,6 @@
 """Maximising an objective: one run of BFGS, and the seeded search over many starts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Protocol, Self
 
@@ -36,12 +36,13 @@ class Differentiable(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """Where one start ended."""
+    """Where one start ended, and the inverse information that it had learnt by then."""
 
     theta: Array
     value: float
     evaluations: int
     converged: bool
+    covariance: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -119,12 +120,15 @@ def optimize(
     covariance: Array | None = None,
     budget: int = 2000,
     tolerance: float = TOLERANCE,
+    *,
+    warm: bool = False,
 ) -> Run:
     """Maximise from `start` by BFGS, in at most about `budget` evaluations.
 
-    `covariance`, a nearby fit's inverse information, warms the start. BFGS crawls or stops early
-    where its curvature is stale, so it is restarted from the scores' outer product, in ever longer
-    rounds, until a round gains nothing. A round ends when it predicts a gain below `tolerance`.
+    BFGS crawls or stops early where its curvature is stale, so it is restarted from the scores'
+    outer product, in ever longer rounds, until a round gains nothing. A round ends when it predicts
+    a gain below `tolerance`. A `warm` start is so near the optimum that such a round needs no other
+    to confirm it. `covariance`, a nearby fit's inverse information, serves for the first round.
 
     SciPy's BFGS is not used: its line search gives up where the likelihood is undefined, and its
     overhead per step is of the order of a whole evaluation here.
@@ -134,19 +138,26 @@ def optimize(
     evaluations, rounds = 1, 0
     while value > -np.inf and evaluations < budget:
         if rounds or covariance is None:
-            scores = objective.scores(theta, rough=len(theta) <= MOST_ROUGH)
-            root = inverse_root(scores.T @ scores)
-            covariance = root @ root.T
+            covariance = inverse_information([objective], theta)
         before, rounds = value, rounds + 1
         allowed = min(budget - evaluations, 10 * rounds + len(theta))
-        theta, value, gradient, spent = _bfgs(
-            objective, theta, value, gradient, covariance, allowed, tolerance
+        learnt = np.array(covariance, order="C")
+        theta, value, gradient, spent, arrived = _bfgs(
+            objective, theta, value, gradient, learnt, allowed, tolerance
         )
         evaluations += spent
-        if rounds > 1 and value - before < max(STALLED, 10 * tolerance):
+        if (warm and arrived) or (rounds > 1 and value - before < max(STALLED, 10 * tolerance)):
             # A ridge that still rises steeply, where no step could be taken, is no optimum.
-            return Run(theta, value, evaluations, bool(gradient @ covariance @ gradient < 0.1))
+            converged = bool(gradient @ covariance @ gradient < 0.1)
+            return Run(theta, value, evaluations, converged, learnt)
     return Run(theta, value, evaluations, False)
+
+
+def inverse_information(samples: Sequence[Differentiable], theta: Array) -> Array:
+    """From the outer product of the scores, averaged over some samples."""
+    scores = np.vstack([each.scores(theta, rough=len(theta) <= MOST_ROUGH) for each in samples])
+    root = inverse_root(scores.T @ scores / len(samples))
+    return root @ root.T
 
 
 def multistart(
@@ -155,6 +166,7 @@ def multistart(
     *,
     seed: int = 0,
     warm: Array | None = None,
+    covariance: Array | None = None,
     fewest: int = 4,
     most: int = 24,
 ) -> Search:
@@ -162,9 +174,10 @@ def multistart(
 
     The search makes `fewest` to `most` runs, and stops once three of them share the best value.
     `warm`, an estimate from much the same data, is tried first, and suffices if it converges.
+    Its `covariance`, if known, saves a little more; see `optimize`.
     """
     rng = np.random.default_rng(seed)
-    runs = [] if warm is None else [optimize(objective, warm)]
+    runs = [] if warm is None else [optimize(objective, warm, covariance, warm=True)]
     if runs and runs[0].converged:
         return Search(runs[0], runs)
     if starts is None:
@@ -193,9 +206,12 @@ def _bfgs(
     H: Array,
     budget: int,
     tolerance: float,
-) -> tuple[Array, float, Array, int]:
-    """Quasi-Newton ascent with backtracking. H estimates the inverse information."""
-    spent, H = 0, np.array(H, order="C")
+) -> tuple[Array, float, Array, int, bool]:
+    """Quasi-Newton ascent with backtracking. H, the inverse information, is updated in place.
+
+    Gives the point reached, the evaluations spent, and whether it predicts no further gain.
+    """
+    spent = 0
     direction, trial = np.empty(len(theta)), np.empty(len(theta))
     slope, length = _turn(H, theta, gradient, gradient, direction, trial, 0.0, 0.0)
     while spent < budget and slope > 2 * tolerance:
@@ -212,7 +228,7 @@ def _bfgs(
         theta, trial = trial, np.empty(len(theta))
         slope, length = _turn(H, theta, gradient, new_gradient, direction, trial, slope, length)
         value, gradient = new_value, new_gradient
-    return theta, value, gradient, spent
+    return theta, value, gradient, spent, slope <= 2 * tolerance
 
 
 @exact_kernel
@@ -236,7 +252,7 @@ def _turn(
         step, change = np.empty(n), np.empty(n)
         for i in range(n):
             step[i], change[i] = length * direction[i], before[i] - gradient[i]
-        curvature, expected = step @ change, length * length * slope
+        curvature, expected = float(step @ change), length * length * slope
         if curvature < 0.2 * expected:  # Powell's damping keeps H positive where the surface is not
             weight, curvature = 0.8 * expected / (expected - curvature), 0.2 * expected
             for i in range(n):
@@ -253,4 +269,4 @@ def _turn(
     length = LONGEST_STEP / longest
     for i in range(n):
         trial[i] = theta[i] + length * direction[i]
-    return gradient @ direction, length
+    return float(gradient @ direction), length

@@ -31,6 +31,7 @@ class Estimate:
     """The maximum of an objective.
 
     The `covariance` of `params` and the test of any held ones are there if `lags` was given.
+    `warm_covariance` is for a later `estimate` that starts from `theta`.
     """
 
     theta: Array
@@ -38,6 +39,7 @@ class Estimate:
     covariance: pd.DataFrame | None
     convergence: Convergence
     likelihood_ratio: LikelihoodRatio | None
+    warm_covariance: Array | None = None
 
 
 def estimate(
@@ -47,6 +49,7 @@ def estimate(
     *,
     seed: int = 0,
     warm: Array | None = None,
+    warm_covariance: Array | None = None,
     fewest: int = 4,
     hold: Mapping[str, float] | None = None,
     rival: Callable[[Array], Array | None] | None = None,
@@ -56,7 +59,7 @@ def estimate(
 
     Parameters
     ----------
-    starts, seed, warm, fewest
+    starts, seed, warm, warm_covariance, fewest
         See `multistart`.
     hold
         Parameters to keep at these values.
@@ -71,8 +74,10 @@ def estimate(
         near = starts(0, np.random.default_rng(seed)) if warm is None and starts else warm
         assert near is not None
         settle = Restriction(space, hold, near)
-        objective = objective.after(settle)
-    search = multistart(objective, starts, seed=seed, warm=warm, fewest=fewest)
+        objective, warm_covariance = objective.after(settle), None
+    search = multistart(
+        objective, starts, seed=seed, warm=warm, covariance=warm_covariance, fewest=fewest
+    )
     if rival and (start := rival(settle(search.best.theta[None])[0])) is not None:
         search = search.joined(optimize(objective, start), by=-AGREEMENT)
 
@@ -96,7 +101,8 @@ def estimate(
         with suppress(EstimationError):
             highest = max(highest, multistart(free, starts, seed=seed, fewest=fewest).best.value)
         test = LikelihoodRatio(max(0.0, 2 * (highest - search.best.value)), len(hold))
-    return Estimate(theta, params, covariance, search.convergence, test)
+    learnt = None if hold else search.best.covariance
+    return Estimate(theta, params, covariance, search.convergence, test, learnt)
 
 
 def _off_saddles(objective: Objective, search: Search) -> tuple[Search, Array]:

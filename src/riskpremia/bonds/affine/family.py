@@ -24,5 +24,5 @@ FAMILY = term_premium_family(
     load=Lazy("bonds.affine.model:AffineModel.load"),
     describe=Lazy("bonds.affine.report:describe"),
     migrate=_migrate,
-    warm_start=lambda fit: {"start": fit.params, "covariance": False},
+    warm_start=lambda fit: {"start": fit, "covariance": False},
 )

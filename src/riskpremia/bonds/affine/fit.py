@@ -1,6 +1,6 @@
 """The affine model with its parameters and its data."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -34,13 +34,15 @@ from riskpremia.data.source import SIMULATED
 from riskpremia.data.splicing import extend_curve, extend_surveys
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError
-from riskpremia.estimation.optimizer import Convergence
+from riskpremia.estimation.objective import Objective
+from riskpremia.estimation.optimizer import Convergence, inverse_information
 from riskpremia.estimation.restriction import LikelihoodRatio
 from riskpremia.estimation.workflow import estimate
 from riskpremia.results import Summary
 from riskpremia.statespace.simulation import simulate
 
 LEAST_BIAS = 0.3  # of a year's change in the yield; a short record of surveys fits too well
+PILOTS = 8  # samples that show the bootstrap its curvature
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,6 +72,7 @@ class AffineFit(LikelihoodFit):
     long_run: LongRun | None = None
     plain_params: pd.Series | None = None
     likelihood_ratio: LikelihoodRatio | None = None
+    _warm_covariance: Array | None = field(default=None, kw_only=True)  # not saved
 
     @property
     def convexity(self) -> Convexity:
@@ -114,7 +117,7 @@ class AffineFit(LikelihoodFit):
         """This fit at `plain_params`, which it takes as known; None if there are none."""
         if self.plain_params is None:
             return None
-        form = replace(self._estimation_form, beliefs=())
+        form = self._estimation_form.unaided
         value = form.objective.loglikelihood(form.space.encode(self.plain_params.to_numpy()))
         plain = {"params": self.plain_params, "loglikelihood": value, "convergence": Convergence()}
         return replace(self, **plain, covariance=None, prior=None, plain_params=None)
@@ -165,10 +168,13 @@ class AffineFit(LikelihoodFit):
         return BondSample(curve, surveys, self.params, factors, self.pricer)
 
     def reestimate(self, index: int, rng: np.random.Generator) -> dict[str, Array]:
-        form, theta = self._estimation_form, self._theta
-        objective, hold = form.objective, self.params[list(self.held)].to_dict()
-        _, drawn = simulate(objective.system(theta), objective.observations, rng, form.filter)
-        found = estimate(form.space, replace(objective, observations=drawn), warm=theta, hold=hold)
+        found = estimate(
+            self._estimation_form.space,
+            self._redrawn(rng),
+            warm=self._theta,
+            warm_covariance=self._spread_of_draws,
+            hold={name: self.params[name] for name in self.held},
+        )
         return {"params": found.params.to_numpy()}
 
     def update(self, new_data: Curve, surveys: Surveys | None = None) -> Self:
@@ -214,6 +220,19 @@ class AffineFit(LikelihoodFit):
             "plain_params": self.plain_params,
             "likelihood_ratio": self.likelihood_ratio,
         }
+
+    def _redrawn(self, rng: np.random.Generator) -> Objective:
+        """The objective of the estimate, on a sample drawn from this fit."""
+        objective = self._estimation_form.objective
+        system = objective.system(self._theta)
+        drawn = simulate(system, objective.observations, rng, objective.filter)[1]
+        return replace(objective, observations=drawn)
+
+    @cached_property
+    def _spread_of_draws(self) -> Array:
+        """Roughly the covariance of `reestimate`'s coordinates, which guides its search."""
+        rng = np.random.default_rng(0)
+        return inverse_information([self._redrawn(rng) for _ in range(PILOTS)], self._theta)
 
     @cached_property
     def _form(self) -> AffineForm:

@@ -68,6 +68,11 @@ class AffineForm:
     def objective(self) -> Objective:
         return Objective(self.systems, self.measurements.observations(self.curve), self.filter)
 
+    @property
+    def unaided(self) -> Self:
+        """The form without its `beliefs`."""
+        return replace(self, beliefs=()) if self.beliefs else self
+
     def observing(self, **others: Any) -> Self:
         """The form with further data, and with any parameters that they need."""
         return replace(self, **others)

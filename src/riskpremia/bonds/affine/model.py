@@ -11,6 +11,7 @@ import pandas as pd
 from riskpremia.bonds.affine.fit import AffineFit
 from riskpremia.bonds.affine.form import AffineForm, estimation_sample
 from riskpremia.bonds.affine.options import AffineOptions
+from riskpremia.bonds.affine.parameters import AffineSpace
 from riskpremia.bonds.affine.starts import starting_values, unaliased
 from riskpremia.bonds.identification import check_curve, check_estimate, check_sample, check_smooth
 from riskpremia.bonds.measurements import spreads_of, survey_error
@@ -61,7 +62,7 @@ class AffineModel(AffineOptions):
         *,
         estimate_end: When = None,
         seed: int = 0,
-        start: pd.Series | None = None,
+        start: pd.Series | AffineFit | None = None,
         long_run: tuple[float, float] | None = None,
         hold: Mapping[str, float] | None = None,
         covariance: bool = True,
@@ -80,7 +81,7 @@ class AffineModel(AffineOptions):
         seed
             Scatters the starting values. The estimate should not depend on it.
         start
-            The `params` of a fit on much the same data. They replace the search if they converge.
+            A fit on much the same data, or its `params`. It replaces the search if it converges.
         long_run
             Your judgement of the short rate 5 to 10 years after the last date estimated on, and its
             standard deviation, both in percent.
@@ -103,7 +104,7 @@ class AffineModel(AffineOptions):
         surveys: Surveys | None,
         estimate_end: When,
         seed: int,
-        start: pd.Series | None,
+        start: pd.Series | AffineFit | None,
         long_run: tuple[float, float] | None,
         hold: Mapping[str, float] | None,
         covariance: bool,
@@ -119,12 +120,9 @@ class AffineModel(AffineOptions):
         space = self._space(sample, surveys, prior)
         whole = self._form(space, curve, surveys)
         form = replace(whole, curve=sample, beliefs=beliefs(prior, judgement))
-        form, warm = form.observing(**others), None
-        space = form.space
-        if start is not None and space.of(start) == space:
-            warm = space.encode(space.checked(start).to_numpy())
+        form = form.observing(**others)
         lags = round(ERROR_MEMORY / sample.step) if covariance else None
-        found = self._estimate(form, seed=seed, warm=warm, hold=hold, lags=lags)
+        found = self._estimate(form, seed=seed, hold=hold, lags=lags, **_warm(form.space, start))
         plain = None
         if prior and covariance:
             with suppress(EstimationError):
@@ -135,7 +133,7 @@ class AffineModel(AffineOptions):
             params=found.params,
             estimate_end=sample.dates[-1],
             covariance=found.covariance,
-            loglikelihood=replace(form, beliefs=()).objective.loglikelihood(found.theta),
+            loglikelihood=form.unaided.objective.loglikelihood(found.theta),
             convergence=found.convergence,
             model=self,
             surveys=surveys,
@@ -144,6 +142,7 @@ class AffineModel(AffineOptions):
             long_run=judgement,
             plain_params=plain,
             likelihood_ratio=found.likelihood_ratio,
+            _warm_covariance=found.warm_covariance,
             **others,
         )
         check_smooth(fit)
@@ -220,3 +219,13 @@ class AffineModel(AffineOptions):
     def _estimate(self, form: AffineForm, **options: Any) -> Estimate:
         starts, rival = starting_values(form), partial(unaliased, form)
         return estimate(form.space, form.objective, starts, rival=rival, **options)
+
+
+def _warm(space: AffineSpace, start: pd.Series | AffineFit | None) -> dict[str, Any]:
+    """The options of `estimate` for a `start`, if it has the same parameters."""
+    params, covariance = start, None
+    if isinstance(start, AffineFit):
+        params, covariance = start.params, start._warm_covariance
+    if params is None or space.of(params) != space:
+        return {}
+    return {"warm": space.encode(space.checked(params).to_numpy()), "warm_covariance": covariance}

@@ -79,7 +79,8 @@ class AffineOptions:
                 f"{sample.dates[0]:%Y-%m-%d} to {sample.dates[-1]:%Y-%m-%d}, the dates to estimate "
                 "on. Check the surveys' dates and variable, or fit without them."
             )
-        return surveys.select(counts.index[counts >= FEWEST_FORECASTS])
+        used = counts.index[counts >= FEWEST_FORECASTS]
+        return surveys if len(used) == len(surveys.series) else surveys.select(used)
 
     def _of_rates(self, curve: Curve, surveys: Surveys) -> Surveys:
         """The forecasts of the policy rate, and of yields no longer than the curve's."""
@@ -87,7 +88,7 @@ class AffineOptions:
         priced = (rows["variable"] != "inflation") & (
             rows["maturity"] < curve.maturities[-1] + 0.01
         )
-        return Surveys.from_rows(rows[priced], source=surveys.source)
+        return surveys if priced.all() else Surveys.from_rows(rows[priced], source=surveys.source)
 
     def _prior(self, sample: Curve, surveys: Surveys | None, judged: bool) -> PremiumPrior | None:
         """If the long run is `judged`, that sets the premium's level; the prior, its changes."""
