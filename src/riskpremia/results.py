@@ -189,6 +189,10 @@ class Fit(Summarized):
         vars(fit)["report_options"] = {**self.report_options, **options}
         return fit
 
+    def recalled_options(self) -> dict[str, Any]:
+        """`report_options` as its report takes them: any saved by `to_dict()` are objects again."""
+        return dict(self.report_options)
+
     def to_json(self) -> str:
         """The text that `save` writes."""
         saved = {**self.to_dict(), "report_options": self.report_options}

@@ -328,3 +328,21 @@ def test_a_model_that_took_a_publishers_par_yields_for_zeros_goes_on_so(command,
     (par + 0.03).to_csv("par.csv")
     assert command("update", "old.json", "par.csv", "--out", "out") == 3
     assert "another curve" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("run", ["termpremium --model acm", "hidden --factors 3"])
+def test_an_update_keeps_bootstrapped_bands(command, update, desk, run):
+    options = "yields.csv --end 2023 --bootstrap 4 --jobs 1 --out out"
+    assert command(*run.split(), *options.split()) == 0
+    before = pd.read_csv("out/series.csv", index_col=0)
+    for arguments in ("yields.csv --end 2024", "yields.csv", "--end 2023"):
+        assert update(f"out/model.json {arguments}")["bootstrap"]["replications"] == 4
+        after = pd.read_csv("out/series.csv", index_col=0)[: len(before)]
+        pd.testing.assert_frame_equal(after, before[: len(after)], atol=1e-6, rtol=0)
+
+
+def test_a_bootstrap_is_not_recalled_for_other_parameters(desk):
+    fit = rp.load("model.json")
+    kept = rp.make_report(fit, bootstrap=fit.bootstrap(3, jobs=1)).fit
+    assert "bootstrap" in rp.make_report(kept).summary
+    assert "bootstrap" not in rp.make_report(replace(kept, params=kept.params * 0.999)).summary

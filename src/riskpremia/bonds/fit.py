@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -190,7 +190,17 @@ class BondFit(Decomposition):
         runs = replicate(
             self.reestimate, n, seed=seed, jobs=jobs, scheduler=scheduler, label="Bootstrap"
         )
-        return BondBootstrap.collect(self.params, runs, fit=self, seed=seed)
+        return self._bootstrap_type.collect(self.params, runs, fit=self, seed=seed)
+
+    def recalled_options(self) -> dict[str, Any]:
+        options = super().recalled_options()
+        if saved := options.get("bootstrap"):
+            options["bootstrap"] = self._bootstrap_type.recall(self, saved)
+        return options
+
+    @property
+    def _bootstrap_type(self) -> type[BondBootstrap]:
+        return BondBootstrap
 
     def yield_responses(self, maturity: Maturity | None = None) -> Responses:
         """The split as a function of yields, for an `EventStudy`.

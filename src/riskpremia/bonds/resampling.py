@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,10 +18,42 @@ DATES_AT_ONCE = 1000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BondBootstrap(Bootstrap):
-    """A bond model's parameters, estimated again on samples drawn from it."""
+    """A bond model's parameters, estimated again on samples drawn from it.
+
+    Attributes
+    ----------
+    length
+        How many dates the fit had when they were drawn, if it has been updated since.
+    """
 
     fit: Decomposition
     seed: int
+    length: int | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What a saved model keeps of it. An update freezes the parameters, so it stays valid."""
+        return {
+            "estimate": self.estimate.tolist(),
+            "draws": [[number, *row] for number, *row in self.draws.itertuples(name=None)],
+            "failures": list(self.failures.items()),
+            "seed": self.seed,
+            "length": self.length or len(self.fit.curve),
+        }
+
+    @classmethod
+    def recall(cls, fit: Decomposition, saved: dict[str, Any]) -> Self | None:
+        """A saved bootstrap, unless the fit has other parameters.
+
+        Parameters
+        ----------
+        fit, saved
+            The fit, on any data, and what `to_dict` gave.
+        """
+        if saved["estimate"] != fit.params.tolist():
+            return None
+        names = ["replication", *fit.params.index]
+        draws = pd.DataFrame(saved["draws"], columns=names).set_index(names[0])
+        return cls(fit.params, draws, dict(saved["failures"]), fit, saved["seed"], saved["length"])
 
     def bands(
         self,
@@ -61,8 +94,12 @@ class BondBootstrap(Bootstrap):
         variances, directions = np.linalg.eigh(self.fit.solution().covariances)
         roots = directions * np.sqrt(variances.clip(0))[:, None, :]
         solutions = []
-        for params in self.draws.to_numpy():
+        for number, params in enumerate(self.draws.to_numpy()):
             pricer, factors, _ = self.fit.solve(params)
-            errors = np.einsum("tij,tj->ti", roots, rng.standard_normal(factors.shape))
+            # Later dates have a stream of their own, so that an update leaves earlier bands alone.
+            first = rng.standard_normal((self.length or len(factors), factors.shape[1]))
+            later = np.random.default_rng([self.seed, number + 1])
+            shocks = np.r_[first, later.standard_normal(factors[len(first) :].shape)]
+            errors = np.einsum("tij,tj->ti", roots, shocks[: len(factors)])
             solutions.append((pricer, (factors + errors).astype(np.float32)))
         return solutions

@@ -26,22 +26,26 @@ def make_report(
         For a bond model or r*: periods whose changes to split, such as ["2023-07-19:2023-10-19"].
     **options
         Those of the model's report, which its page in the manual lists. The title, and options
-        that shape the answer, such as `floor`, are saved with the model: its later reports keep
-        them, unless they are given again.
+        that shape the answer, such as `floor` and `bootstrap`, are saved with the model: its later
+        reports keep them, unless they are given again.
     """
     family = family_of(fit)
     options = {name: value for name, value in options.items() if value is not None}
     if isinstance(fit, Fit):
-        options = {**fit.report_options, **options}
+        options = fit.recalled_options() | options
         saved_title = options.pop("title", None)
         title = saved_title if title is None else title
     report = with_episodes(family.report(fit, **options), episodes or ())
     if report.fit is not None:
-        kept = {name: options[name] for name in family.remembered if name in options}
+        kept = {name: _saved(options[name]) for name in family.remembered if name in options}
         report = replace(report, fit=report.fit.remembering(**kept))
     held = fit.datasets.values() if isinstance(fit, Fit) else ()
     datasets = [*held, *(given for given in options.values() if isinstance(given, Surveys))]
     return titled(naming_left_out(report, *datasets), title)
+
+
+def _saved(option: Any) -> Any:
+    return option.to_dict() if hasattr(option, "to_dict") else option
 
 
 def naming_left_out(report: Report, *datasets: Any) -> Report:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 from riskpremia.arrays import Array
 from riskpremia.bonds.hidden.bootstrap import HiddenFactorBootstrap
@@ -103,7 +103,11 @@ class HiddenFactorFit(EvidenceFit):
             The number of processes, or the address of a Dask cluster.
         """
         runs = super().bootstrap(n, seed=seed, jobs=jobs, scheduler=scheduler)
-        return HiddenFactorBootstrap(runs.estimate, runs.draws, runs.failures, self, seed)
+        return cast("HiddenFactorBootstrap", runs)
+
+    @property
+    def _bootstrap_type(self) -> type[HiddenFactorBootstrap]:
+        return HiddenFactorBootstrap
 
     def update(self, new_data: Curve) -> Self:
         """The same parameters on newer yields. Earlier values move only if the past is revised.
