@@ -1,12 +1,12 @@
 """The options for an event study, and the reading of its files."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
 from riskpremia.cli.inputs import SurveyInputs
+from riskpremia.cli.options import option
 from riskpremia.errors import OptionError, arguments_as
 
 if TYPE_CHECKING:
@@ -26,11 +26,9 @@ _NEEDS = {
     "quotes_timezone": ["quotes"],
 }
 
-Period = tuple[str | None, str | None]
+_event_option = partial(option, "Events and intraday quotes")
 
-
-def _event(name: str, metavar: str, text: str) -> Any:
-    return Option(name, metavar=metavar, help=text, rich_help_panel="Events and intraday quotes")
+DateRange = tuple[str | None, str | None]  # --start and --end
 
 
 @dataclass(frozen=True)
@@ -39,24 +37,26 @@ class EventInputs(SurveyInputs):
 
     events: Annotated[
         Path | None,
-        _event("--events", "FILE", "Announcement times; without --quotes, yield changes too."),
+        _event_option("Announcement times; without --quotes, yield changes too.", "FILE"),
     ] = None
-    events_sheet: Annotated[str | None, _event("--events-sheet", "NAME", "Its sheet.")] = None
+    events_sheet: Annotated[str | None, _event_option("Its sheet.", "NAME")] = None
     quotes: Annotated[
-        Path | None, _event("--quotes", "FILE", "Intraday yields (2Y, 5Y, 10Y) and prices.")
+        Path | None, _event_option("Intraday yields (2Y, 5Y, 10Y) and prices.", "FILE")
     ] = None
     shock: Annotated[
-        list[str] | None, _event("--shock", "COLUMN", "A measure of the shock. Repeat for several.")
+        list[str] | None, _event_option("A measure of the shock. Repeat for several.", "COLUMN")
     ] = None
     window: Annotated[
         list[str] | None,
-        _event("--window", "WINDOW", "tight, wide (by default both), or minutes around: 5,30."),
+        _event_option(
+            "tight, wide (by default both), or minutes around: 5,30.", "WINDOW", name="--window"
+        ),
     ] = None
     timezone: Annotated[
-        str, _event("--timezone", "ZONE", "The market's, and that of times without an offset.")
+        str, _event_option("The market's, and that of times without an offset.", "ZONE")
     ] = "America/New_York"
     quotes_timezone: Annotated[
-        str | None, _event("--quotes-timezone", "ZONE", "That of the quotes, if it differs.")
+        str | None, _event_option("That of the quotes, if it differs.", "ZONE")
     ] = None
 
     @property
@@ -65,12 +65,12 @@ class EventInputs(SurveyInputs):
 
     def check_events(self, *exempt: str) -> None:
         """Refuse options that would be ignored, apart from those that a command can use alone."""
-        for option, files in _NEEDS.items():
+        for given, files in _NEEDS.items():
             absent = " and ".join(f"--{name}" for name in files if not getattr(self, name))
-            if absent and getattr(self, option) and option not in exempt:
-                raise OptionError(f"--{option.replace('_', '-')} needs {absent}. Give that too.")
+            if absent and getattr(self, given) and given not in exempt:
+                raise OptionError(f"--{given.replace('_', '-')} needs {absent}. Give that too.")
 
-    def with_event_study(self, report: "Report", period: Period) -> "Report":
+    def with_event_study(self, report: "Report", period: DateRange) -> "Report":
         """`report` with the study of its fit that --events asks for, if it is given."""
         if not self.events:
             return report
@@ -79,7 +79,9 @@ class EventInputs(SurveyInputs):
         return with_events(report, self.event_parts(report.fit, period)["studies"])
 
     @arguments_as(shocks="shock")
-    def event_parts(self, fit: Any, period: Period, curve: "Curve | None" = None) -> dict[str, Any]:
+    def event_parts(
+        self, fit: Any, period: DateRange, curve: "Curve | None" = None
+    ) -> dict[str, Any]:
         """The `studies` of --events and, with --quotes, those `quotes` and their `proxy`.
 
         Where the events lack a yield that `fit` reads, `curve` shows how it moves with theirs.
@@ -150,7 +152,7 @@ def numbers(text: str) -> Any:
         return text
 
 
-def within(frame: "pd.DataFrame", period: Period) -> "pd.DataFrame":
+def within(frame: "pd.DataFrame", period: DateRange) -> "pd.DataFrame":
     """The rows between --start and --end."""
     from riskpremia.data.dates import span
 

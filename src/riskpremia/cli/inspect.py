@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
-from riskpremia.cli.options import OUTPUT, End, Start
+from riskpremia.cli.options import End, Start, output_option
 from riskpremia.cli.wording import as_options
 from riskpremia.errors import OptionError
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.", rich_help_panel=OUTPUT)]
+AsJson = Annotated[bool, output_option("Print JSON.", name="--json")]
 
 
 @with_inputs

@@ -1,11 +1,27 @@
 """Options that mean the same on every command. Those for reading curves are in `inputs`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 DATA, MODEL, COMPUTING, OUTPUT = "Data", "Model", "Computing", "Output"
+
+
+def option(panel: str, help: str, metavar: str | None = None, name: str = "", **others: Any) -> Any:
+    """An option under a heading of the help, by default named after its parameter.
+
+    A switch that is given a `name` has no --no- form.
+    """
+    return Option(*name.split(), help=help, metavar=metavar, rich_help_panel=panel, **others)
+
+
+data_option = partial(option, DATA)
+file_option = partial(option, "Reading files")
+model_option = partial(option, MODEL)
+computing_option = partial(option, COMPUTING)
+output_option = partial(option, OUTPUT)
 
 
 def _episodes(episodes: list[str] | None) -> list[str] | None:
@@ -19,107 +35,56 @@ def _episodes(episodes: list[str] | None) -> list[str] | None:
 
 Out = Annotated[
     Path | None,
-    Option(
-        "--out",
-        metavar="DIR",
-        help="Folder for the report and its files.",
-        show_default="riskpremia-COMMAND",
-        rich_help_panel=OUTPUT,
-    ),
+    output_option("Folder for the report and its files.", "DIR", show_default="riskpremia-COMMAND"),
 ]
-Title = Annotated[
-    str | None,
-    Option(
-        "--title",
-        metavar="TEXT",
-        help="The report's title. Updates keep it.",
-        rich_help_panel=OUTPUT,
-    ),
-]
+Title = Annotated[str | None, output_option("The report's title. Updates keep it.", "TEXT")]
 Export = Annotated[
     list[str] | None,
-    Option(
-        "--export",
-        metavar="FORMATS",
-        help="Also write charts as png, svg or pdf, and tables as tex or xlsx: --export png,tex.",
-        rich_help_panel=OUTPUT,
+    output_option(
+        "Also write charts as png, svg or pdf, and tables as tex or xlsx: --export png,tex.",
+        "FORMATS",
     ),
 ]
 Episode = Annotated[
     list[str] | None,
-    Option(
-        "--episode",
-        metavar="FROM:TO",
-        help="Also split the change between two dates: 2023-07-19:2023-10-19. Repeatable.",
+    output_option(
+        "Also split the change between two dates: 2023-07-19:2023-10-19. Repeatable.",
+        "FROM:TO",
         callback=_episodes,
-        rich_help_panel=OUTPUT,
     ),
 ]
-Quiet = Annotated[
-    bool, Option("--quiet", "-q", help="Print only errors and warnings.", rich_help_panel=OUTPUT)
-]
+Quiet = Annotated[bool, output_option("Print only errors and warnings.", name="--quiet -q")]
 Sample = Annotated[
-    bool,
-    Option("--sample", help="Run on simulated data, and show the truth too.", rich_help_panel=DATA),
+    bool, data_option("Run on simulated data, and show the truth too.", name="--sample")
 ]
 Start = Annotated[
-    str | None,
-    Option(
-        "--start",
-        metavar="DATE",
-        help="Leave out earlier data: 1990, 1990Q3, 1990-07 or 1990-07-18.",
-        rich_help_panel=DATA,
-    ),
+    str | None, data_option("Leave out earlier data: 1990, 1990Q3, 1990-07 or 1990-07-18.", "DATE")
 ]
-End = Annotated[
-    str | None, Option("--end", metavar="DATE", help="Leave out later data.", rich_help_panel=DATA)
-]
+End = Annotated[str | None, data_option("Leave out later data.", "DATE")]
 EstimateEnd = Annotated[
     str | None,
-    Option(
-        "--estimate-end",
-        metavar="DATE",
-        help="Estimate on data up to this date, then apply the model to the rest.",
-        rich_help_panel=MODEL,
-    ),
+    model_option("Estimate on data up to this date, then apply the model to the rest.", "DATE"),
 ]
 RealTime = Annotated[
     bool,
-    Option(
-        "--real-time",
-        help="Also estimate at each month's end, on only what had been released by then.",
-        rich_help_panel=MODEL,
+    model_option(
+        "Also estimate at each month's end, on only what had been released by then.",
+        name="--real-time",
     ),
 ]
 Bootstrap = Annotated[
     int | None,
-    Option(
-        "--bootstrap",
-        metavar="N",
-        min=0,
-        help="Estimate again on N artificial samples, for errors and bands.",
-        rich_help_panel=COMPUTING,
-    ),
+    computing_option("Estimate again on N artificial samples, for errors and bands.", "N", min=0),
 ]
-Seed = Annotated[
-    int, Option("--seed", min=0, help="Seed of every random draw.", rich_help_panel=COMPUTING)
-]
+Seed = Annotated[int, computing_option("Seed of every random draw.", min=0)]
 Jobs = Annotated[
     int | None,
-    Option(
-        "--jobs",
+    computing_option(
+        "Worker processes. Results do not depend on it.",
         min=1,
-        help="Worker processes. Results do not depend on it.",
         show_default="all cores, for long work",
-        rich_help_panel=COMPUTING,
     ),
 ]
 Scheduler = Annotated[
-    str | None,
-    Option(
-        "--scheduler",
-        metavar="ADDRESS",
-        help="Run replications on this Dask cluster.",
-        rich_help_panel=COMPUTING,
-    ),
+    str | None, computing_option("Run replications on this Dask cluster.", "ADDRESS")
 ]

@@ -13,7 +13,7 @@ from typer import Argument, Option
 
 from riskpremia.cli import options
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
-from riskpremia.cli.options import DATA, OUTPUT
+from riskpremia.cli.options import data_option, output_option
 from riskpremia.errors import DataError, OptionError, StaleDataError
 from riskpremia.families import Family, families, family_of
 
@@ -41,32 +41,19 @@ def update(
     inputs: UpdateInputs,
     sample: options.Sample = False,
     end: Annotated[
-        str | None,
-        Option(
-            metavar="DATE",
-            help="Leave out later data, the saved model's too.",
-            rich_help_panel=DATA,
-        ),
+        str | None, data_option("Leave out later data, the saved model's too.", "DATE")
     ] = None,
     max_age: Annotated[
         int | None,
-        Option(
-            metavar="DAYS",
-            min=0,
-            help="If the data end longer ago than this, write nothing and exit with 7.",
-            rich_help_panel=DATA,
+        data_option(
+            "If the data end longer ago than this, write nothing and exit with 7.", "DAYS", min=0
         ),
     ] = None,
-    since: Annotated[
-        str | None,
-        Option(metavar="DATE", help="Also give the change since then.", rich_help_panel=OUTPUT),
-    ] = None,
+    since: Annotated[str | None, output_option("Also give the change since then.", "DATE")] = None,
     previous: Annotated[
         Path | None,
-        Option(
-            metavar="OLD.json",
-            help="An earlier estimate: split the revision from it into data and parameters.",
-            rich_help_panel=OUTPUT,
+        output_option(
+            "An earlier estimate: split the revision from it into data and parameters.", "OLD.json"
         ),
     ] = None,
     seed: options.Seed = 0,

@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
-
 from riskpremia.cli import inputs, options
-from riskpremia.cli.options import COMPUTING, DATA, MODEL
+from riskpremia.cli.options import computing_option, data_option, model_option
 from riskpremia.errors import OptionError
 
 if TYPE_CHECKING:
@@ -18,84 +16,53 @@ _US_SOURCE = "US Bureau of Economic Analysis, through FRED: PCECCA over B230RC0A
 def disasters(
     severity_floor: Annotated[
         float | None,
-        Option(
-            metavar="X",
-            help="The worst severity that agents come to believe, such as -0.065.",
-            rich_help_panel=MODEL,
-        ),
+        model_option("The worst severity that agents come to believe, such as -0.065.", "X"),
     ] = None,
-    severity_ceiling: Annotated[
-        float | None, Option(metavar="X", help="The mildest one.", rich_help_panel=MODEL)
-    ] = None,
-    calibration: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Parameters, as a TOML file.", rich_help_panel=MODEL),
-    ] = None,
+    severity_ceiling: Annotated[float | None, model_option("The mildest one.", "X")] = None,
+    calibration: Annotated[Path | None, model_option("Parameters, as a TOML file.", "FILE")] = None,
     settings: Annotated[
         list[str] | None,
-        Option(
-            "--set",
-            metavar="NAME=X",
-            help="Change a parameter: --set risk_aversion=7.5. Repeat it for more.",
-            rich_help_panel=MODEL,
+        model_option(
+            "Change a parameter: --set risk_aversion=7.5. Repeat it for more.",
+            "NAME=X",
+            name="--set",
         ),
     ] = None,
     sweep: Annotated[
         list[str] | None,
-        Option(
-            metavar="NAME=X,Y",
-            help="Also solve at these values: --sweep severity_floor=-0.05,-0.07,-0.1.",
-            rich_help_panel=MODEL,
+        model_option(
+            "Also solve at these values: --sweep severity_floor=-0.05,-0.07,-0.1.", "NAME=X,Y"
         ),
     ] = None,
-    robustness: Annotated[
-        bool, Option(help="Solve the paper's Tables 4 and 5 too.", rich_help_panel=MODEL)
-    ] = True,
+    robustness: Annotated[bool, model_option("Solve the paper's Tables 4 and 5 too.")] = True,
     consumption: Annotated[
         Path | None,
-        Option(
-            metavar="FILE",
-            help="Follow beliefs and prices along these levels of real consumption per head.",
-            rich_help_panel=DATA,
+        data_option(
+            "Follow beliefs and prices along these levels of real consumption per head.", "FILE"
         ),
     ] = None,
-    column: Annotated[
-        str | None,
-        Option(metavar="NAME", help="The file's column of consumption.", rich_help_panel=DATA),
-    ] = None,
-    population: Annotated[
-        str | None,
-        Option(metavar="NAME", help="A column to divide it by.", rich_help_panel=DATA),
-    ] = None,
+    column: Annotated[str | None, data_option("The file's column of consumption.", "NAME")] = None,
+    population: Annotated[str | None, data_option("A column to divide it by.", "NAME")] = None,
     sheet: inputs.Sheet = None,
     date_column: inputs.DateColumn = None,
     date_order: inputs.DateOrder = None,
     keep_outliers: Annotated[
         bool,
-        Option(
-            "--keep-outliers",
-            help="Accept a large move that looks like a typing error or a change of base.",
-            rich_help_panel=DATA,
+        data_option(
+            "Accept a large move that looks like a typing error or a change of base.",
+            name="--keep-outliers",
         ),
     ] = False,
     us: Annotated[
-        bool,
-        Option("--us", help="Follow US consumption per head since 1929.", rich_help_panel=DATA),
+        bool, data_option("Follow US consumption per head since 1929.", name="--us")
     ] = False,
     data: Annotated[
-        Path | None,
-        Option(
-            metavar="DIR",
-            help="The same, from the publisher's files in this folder.",
-            rich_help_panel=DATA,
-        ),
+        Path | None, data_option("The same, from the publisher's files in this folder.", "DIR")
     ] = None,
     sample: options.Sample = False,
     start: options.Start = None,
     end: options.End = None,
-    paths: Annotated[
-        int, Option(metavar="N", help="Simulated paths of 60 years.", rich_help_panel=COMPUTING)
-    ] = 10_000,
+    paths: Annotated[int, computing_option("Simulated paths of 60 years.", "N")] = 10_000,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,

@@ -4,12 +4,10 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Option
-
 from riskpremia.cli import options
 from riskpremia.cli.events import numbers, within
 from riskpremia.cli.inputs import with_inputs
-from riskpremia.cli.options import COMPUTING, MODEL
+from riskpremia.cli.options import computing_option, model_option
 from riskpremia.errors import DataError, OptionError
 from riskpremia.rstar.inputs import RstarInputs
 
@@ -27,42 +25,31 @@ def rstar(
     sample: options.Sample = False,
     method: Annotated[
         Literal["tracking", "paper"] | None,
-        Option(
-            help="Follow the surveys as they come out, or the paper's regression on yields alone.",
+        model_option(
+            "Follow the surveys as they come out, or the paper's regression on yields alone.",
             show_default="tracking, unless you choose --bandwidths",
-            rich_help_panel=MODEL,
         ),
     ] = None,
     bandwidths: Annotated[
         str,
-        Option(
-            metavar="RULE",
-            help="Of the regression: averaged, leave-one-out, linear, or one per yield: 1,2,0.5.",
-            rich_help_panel=MODEL,
+        model_option(
+            "Of the regression: averaged, leave-one-out, linear, or one per yield: 1,2,0.5.", "RULE"
         ),
     ] = "averaged",
     blue_chip: Annotated[
-        bool,
-        Option(
-            "--blue-chip",
-            help="The surveys are Blue Chip's, dated by publication.",
-            rich_help_panel=MODEL,
-        ),
+        bool, model_option("The surveys are Blue Chip's, dated by publication.", name="--blue-chip")
     ] = False,
     estimate_end: options.EstimateEnd = None,
     real_time: options.RealTime = False,
-    affine: Annotated[
-        bool, Option(help="Compare with affine term structure models.", rich_help_panel=MODEL)
-    ] = True,
+    affine: Annotated[bool, model_option("Compare with affine term structure models.")] = True,
     bootstrap: options.Bootstrap = None,
     affine_bootstrap: Annotated[
         int,
-        Option(
-            metavar="N",
+        computing_option(
+            "Block-bootstrap draws for the affine models' bands.",
+            "N",
             min=0,
-            help="Block-bootstrap draws for the affine models' bands.",
             show_default="bands from standard errors",
-            rich_help_panel=COMPUTING,
         ),
     ] = 0,
     seed: options.Seed = 0,

@@ -4,10 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
-from riskpremia.cli.events import EventInputs, Period
-from riskpremia.cli.options import DATA
+from riskpremia.cli.events import DateRange, EventInputs
+from riskpremia.cli.options import data_option
 from riskpremia.errors import DataError, EstimationError
 
 if TYPE_CHECKING:
@@ -22,10 +20,8 @@ class RstarInputs(EventInputs):
 
     published: Annotated[
         list[Path] | None,
-        Option(
-            metavar="FILE",
-            help="Other estimates of r* to chart, or a folder with the New York Fed's workbooks.",
-            rich_help_panel=DATA,
+        data_option(
+            "Other estimates of r* to chart, or a folder with the New York Fed's workbooks.", "FILE"
         ),
     ] = None
 
@@ -57,7 +53,7 @@ class RstarInputs(EventInputs):
         return read_natural_rates(*files) if files else None
 
     def events_or_us(
-        self, fit: Any, period: Period, curve: "Curve", omissions: list[str]
+        self, fit: Any, period: DateRange, curve: "Curve", omissions: list[str]
     ) -> dict[str, Any]:
         """The `event_parts` asked for, or beside official US data the FOMC's, if at hand."""
         from riskpremia.data.sources import us

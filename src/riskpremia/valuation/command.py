@@ -1,12 +1,13 @@
 """`riskpremia valuation`: expected returns on houses and stocks."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument
 
 from riskpremia.cli import inputs, options
-from riskpremia.cli.options import COMPUTING, DATA, MODEL
+from riskpremia.cli.options import computing_option, data_option, model_option
 from riskpremia.errors import OptionError, arguments_as
 
 if TYPE_CHECKING:
@@ -15,14 +16,7 @@ if TYPE_CHECKING:
 _UPDATE_OPTIONS = {"files", "sheet", "date_column", "date_order", "keep_outliers"}
 _READING_OPTIONS = {"price", "payout", "ratio", "payout_yield", "deflator", "inflation", "riskfree"}
 _READING_OPTIONS |= {"units", "real", "mean_yield", "frequency", *_UPDATE_OPTIONS} - {"files"}
-
-
-def _column(text: str, *names: str) -> Any:
-    return Option(*names, metavar="COLUMN", help=text, rich_help_panel=DATA)
-
-
-def _data(text: str, *names: str, **settings: Any) -> Any:
-    return Option(*names, help=text, rich_help_panel=DATA, **settings)
+_column = partial(data_option, metavar="COLUMN")
 
 
 def valuation(
@@ -34,27 +28,29 @@ def valuation(
     payout: Annotated[str | None, _column("The rent or dividend, at an annual rate.")] = None,
     ratio: Annotated[str | None, _column("The price over the payout, in place of either.")] = None,
     payout_yield: Annotated[
-        str | None, _column("The payout over the price, in place of --ratio.", "--yield")
+        str | None, _column("The payout over the price, in place of --ratio.", name="--yield")
     ] = None,
     deflator: Annotated[str | None, _column("Consumer prices, to make returns real.")] = None,
     inflation: Annotated[str | None, _column("Yearly inflation, in place of --deflator.")] = None,
     riskfree: Annotated[str | None, _column("A yearly bill rate, for excess returns.")] = None,
     units: Annotated[
         Literal["percent", "decimal"] | None,
-        _data("Of --yield, --inflation and --riskfree.", show_default="by their size"),
+        data_option("Of --yield, --inflation and --riskfree.", show_default="by their size"),
     ] = None,
-    real: Annotated[bool, _data("The price and payout are real already.", "--real")] = False,
+    real: Annotated[
+        bool, data_option("The price and payout are real already.", name="--real")
+    ] = False,
     mean_yield: Annotated[
-        float | None, _data("For indexes: the mean yearly payout, such as 5.", metavar="PERCENT")
+        float | None, data_option("For indexes: the mean yearly payout, such as 5.", "PERCENT")
     ] = None,
     frequency: Annotated[
-        Literal["annual", "quarterly", "monthly"] | None, _data("Use the data less often.")
+        Literal["annual", "quarterly", "monthly"] | None, data_option("Use the data less often.")
     ] = None,
     by: Annotated[str | None, _column("Fit and rank every market named in this column.")] = None,
     region: Annotated[
-        list[str] | None, _data("One market of the file. Repeat it with --by.", metavar="NAME")
+        list[str] | None, data_option("One market of the file. Repeat it with --by.", "NAME")
     ] = None,
-    sheet: Annotated[str | None, _data("The sheet of the first file.", metavar="NAME")] = None,
+    sheet: Annotated[str | None, data_option("The sheet of the first file.", "NAME")] = None,
     date_column: Annotated[str | None, _column("The dates of the first file.")] = None,
     date_order: inputs.DateOrder = None,
     keep_outliers: inputs.KeepOutliers = False,
@@ -63,34 +59,27 @@ def valuation(
     sample: options.Sample = False,
     model: Annotated[
         Literal["average", "paper", "momentum"] | None,
-        Option(
-            help="The paper's model, that with momentum, or their average.",
-            show_default="average",
-            rich_help_panel=MODEL,
+        model_option(
+            "The paper's model, that with momentum, or their average.", show_default="average"
         ),
     ] = None,
     persistent: Annotated[
         Literal["returns", "growth"] | None,
-        Option(
-            help="The paper's model, at the peak where this expectation is the more persistent.",
+        model_option(
+            "The paper's model, at the peak where this expectation is the more persistent.",
             show_default="the higher",
-            rich_help_panel=MODEL,
         ),
     ] = None,
     estimate_end: options.EstimateEnd = None,
     bootstrap: Annotated[
         int,
-        Option(
-            metavar="N",
+        computing_option(
+            "Draws for the p-value of each likelihood-ratio test; above 200, for bands too.",
+            "N",
             min=0,
-            help="Draws for the p-value of each likelihood-ratio test; above 200, for bands too.",
-            rich_help_panel=COMPUTING,
         ),
     ] = 0,
-    starts: Annotated[
-        int,
-        Option(metavar="N", min=0, help="Random starts to chart.", rich_help_panel=COMPUTING),
-    ] = 200,
+    starts: Annotated[int, computing_option("Random starts to chart.", "N", min=0)] = 200,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,

@@ -6,13 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
-from typer import Option
-
 from riskpremia.bonds.command import Hold, UncertaintyChoice, held_values
 from riskpremia.cli import options
 from riskpremia.cli.events import EventInputs
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
-from riskpremia.cli.options import DATA, MODEL, OUTPUT
+from riskpremia.cli.options import data_option, model_option, output_option
 from riskpremia.errors import DataError, EstimationError, OptionError
 
 if TYPE_CHECKING:
@@ -36,31 +34,21 @@ def hidden(
     inputs: EventInputs,
     macro: Annotated[
         list[Path] | None,
-        Option(
-            metavar="FILE",
-            help="Dated series to set the hidden component against. Repeat it for several.",
-            rich_help_panel=DATA,
+        data_option(
+            "Dated series to set the hidden component against. Repeat it for several.", "FILE"
         ),
     ] = None,
     sample: options.Sample = False,
     start: options.Start = None,
     end: options.End = None,
     factors: Annotated[
-        int | None,
-        Option(help="2 to 7.", show_default="5, or 4 for five maturities", rich_help_panel=MODEL),
+        int | None, model_option("2 to 7.", show_default="5, or 4 for five maturities")
     ] = None,
-    roots: Annotated[
-        Literal["real", "any"], Option(help="Of the pricing dynamics.", rich_help_panel=MODEL)
-    ] = "real",
-    exactly_hidden: Annotated[
-        int, Option(metavar="N", help="Factors that move no yield at all.", rich_help_panel=MODEL)
-    ] = 0,
+    roots: Annotated[Literal["real", "any"], model_option("Of the pricing dynamics.")] = "real",
+    exactly_hidden: Annotated[int, model_option("Factors that move no yield at all.", "N")] = 0,
     prior: Annotated[
         Literal["sharpe", "none"],
-        Option(
-            help="Keep Sharpe ratios believable, or use plain maximum likelihood.",
-            rich_help_panel=MODEL,
-        ),
+        model_option("Keep Sharpe ratios believable, or use plain maximum likelihood."),
     ] = "sharpe",
     uncertainty: UncertaintyChoice = None,
     hold: Hold = None,
@@ -71,11 +59,8 @@ def hidden(
     scheduler: options.Scheduler = None,
     bond: Annotated[
         float | None,
-        Option(
-            metavar="YEARS",
-            help="The bond whose returns are reported; over a year.",
-            show_default="5",
-            rich_help_panel=OUTPUT,
+        output_option(
+            "The bond whose returns are reported; over a year.", "YEARS", show_default="5"
         ),
     ] = None,
     episode: options.Episode = None,
