@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
@@ -12,12 +13,19 @@ def cache_folder() -> Path:
     return Path(os.environ.get("RISKPREMIA_CACHE") or platformdirs.user_cache_dir("riskpremia"))
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
+Writer = Callable[[Path], None]
+"""Writes a file that is too large to hold in memory."""
+
+
+def write_atomically(path: Path, content: bytes | str | Writer) -> None:
     """Replace `path` with `content` in one step; on any failure the old file stays."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        if callable(content):
+            content(draft)
+        else:
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from riskpremia.errors import OptionError
+from riskpremia.files import Writer
 
 MANIFEST = ".riskpremia-files"
 """A line for each file that was written here: its SHA-256 digest, two spaces and its name."""
@@ -52,32 +53,34 @@ def own_files(folder: Path) -> dict[str, str]:
     """The files here that a run of ours wrote and nobody has changed since, with their digests."""
     if not (folder / MANIFEST).is_file():
         found = _of_first_release(folder)
-        return {path.relative_to(folder).as_posix(): _digest(path.read_bytes()) for path in found}
+        return {path.relative_to(folder).as_posix(): _digest(path) for path in found}
     own = {}
     for line in (folder / MANIFEST).read_text("utf-8", "replace").splitlines():
         digest, _, name = line.partition("  ")
         with suppress(OSError, ValueError):
-            if _lies_in(folder, name) and _digest((folder / name).read_bytes()) == digest:
+            if _lies_in(folder, name) and _digest(folder / name) == digest:
                 own[name] = digest
     return own
 
 
-def replace_together(folder: Path, files: Mapping[str, bytes]) -> None:
+def replace_together(folder: Path, files: Mapping[str, bytes | Writer]) -> None:
     """Write `files`, and remove those of earlier runs that are not among them: all, or nothing."""
     folder.mkdir(parents=True, exist_ok=True)
     drafts = folder / ".riskpremia-drafts"
     with locked(folder):
-        simulated = bool(_SIMULATED.search(files.get("summary.json", b"")))
+        summary = files.get("summary.json")
+        simulated = isinstance(summary, bytes) and bool(_SIMULATED.search(summary))
         spare_real_model(folder, simulated=simulated, saves_model="model.json" in files)
         earlier = own_files(folder)
-        # Both sets are listed, and first, so that a killed run leaves no file of ours unlisted.
-        listed = [*earlier.items(), *((name, _digest(data)) for name, data in files.items())]
-        manifest = "".join(f"{digest}  {name}\n" for name, digest in sorted(set(listed)))
         outdated = dict.fromkeys(earlier.keys() - files.keys())
         shutil.rmtree(drafts, ignore_errors=True)  # a killed run may have left it
         drafts.mkdir()
         try:
-            _apply(folder, {MANIFEST: manifest.encode(), **outdated, **files}, drafts)
+            ready = {name: _streamed(data, drafts / name) for name, data in files.items()}
+            # Both sets are listed, and first, so that a killed run leaves no file of ours unlisted.
+            listed = [*earlier.items(), *((name, _digest(data)) for name, data in ready.items())]
+            manifest = "".join(f"{digest}  {name}\n" for name, digest in sorted(set(listed)))
+            _apply(folder, {MANIFEST: manifest.encode(), **outdated, **ready}, drafts)
         finally:
             shutil.rmtree(drafts, ignore_errors=True)
         for parent in {(folder / name).parent for name in outdated} - {folder}:
@@ -85,7 +88,14 @@ def replace_together(folder: Path, files: Mapping[str, bytes]) -> None:
                 parent.rmdir()
 
 
-def _apply(folder: Path, changes: Mapping[str, bytes | None], drafts: Path) -> None:
+def _streamed(content: bytes | Writer, draft: Path) -> bytes | Path:
+    if isinstance(content, bytes):
+        return content
+    content(draft)
+    return draft
+
+
+def _apply(folder: Path, changes: Mapping[str, bytes | Path | None], drafts: Path) -> None:
     """Replace each named file, or for None remove it. On any failure, put the old ones back."""
     steps = [
         (folder / name, None if content is None else drafts / f"new-{n}", drafts / f"old-{n}")
@@ -99,8 +109,10 @@ def _apply(folder: Path, changes: Mapping[str, bytes | None], drafts: Path) -> N
             if target.exists():
                 shutil.copy2(target, old)
             if new is not None:
-                with new.open("wb") as file:
-                    file.write(content or b"")
+                if isinstance(content, Path):
+                    content.replace(new)
+                with new.open("ab") as file:
+                    file.write(content if isinstance(content, bytes) else b"")
                     file.flush()
                     os.fsync(file.fileno())
         for target, new, old in steps:
@@ -167,5 +179,8 @@ def _of_first_release(folder: Path) -> Iterator[Path]:
                         yield path
 
 
-def _digest(content: bytes) -> str:
+def _digest(content: bytes | Path) -> str:
+    if isinstance(content, Path):
+        with content.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
     return hashlib.sha256(content).hexdigest()

@@ -238,6 +238,7 @@ def termpremium(
                 shadow=estimator if floored else None,
                 acm_curve=rp.us.acm_curve(inputs.data, start=start, end=end) if official else None,
                 published=rp.published_premia(inputs.data) if official else None,
+                fitted={} if beliefs else {"shadow" if floored else name: fit},
                 convexity=fit.convexity,
                 estimate_end=estimate_end,
                 **work,

@@ -108,6 +108,7 @@ def compare(
     shadow: AffineModel | None = None,
     acm_curve: Curve | None = None,
     published: Mapping[str, Published] | None = None,
+    fitted: Mapping[str, BondFit] | None = None,
     convexity: Convexity = "include",
     estimate_end: When = None,
     seed: int = 0,
@@ -126,6 +127,8 @@ def compare(
         The curve for the ACM model, if it has its own, as `us.acm_curve` is.
     published
         From `published_premia`.
+    fitted
+        Fits of these models to these data that are at hand, by name, such as "survey".
     """
     affine = replace(affine or AffineModel(), convexity=convexity)
     runs_by_model: dict[str, tuple[Any, ...]] = {
@@ -137,7 +140,9 @@ def compare(
     fits, failures = {}, {}
     for name, (model, *data) in runs_by_model.items():
         try:
-            fits[name] = model.fit(*data, estimate_end=estimate_end, seed=seed)
+            fits[name] = (fitted or {}).get(name) or model.fit(
+                *data, estimate_end=estimate_end, seed=seed
+            )
         except RiskPremiaError as error:
             failures[name] = str(error)
     if not fits:
@@ -149,7 +154,9 @@ def compare(
     later = [first + pd.DateOffset(years=gap * k) for k in range(LATER_STARTS + 1)]
     starts = [first, *(start for start in later[1:] if start.year <= last.year - LEAST_LEFT)]
     latest = {
-        (fit.curve.dates[0].year, name): fit.decompose(maturity)["term_premium"].iloc[-1]
+        (fit.curve.dates[0].year, name): fit.decompose(maturity, convexity=convexity)[
+            "term_premium"
+        ].iloc[-1]
         for name, fit in fits.items()
     }
     cases = [(s, name) for s in starts for name in fits if (s.year, name) not in latest]

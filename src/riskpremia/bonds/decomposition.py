@@ -211,6 +211,21 @@ class Decomposition(Fit):
         series = pd.Series(values, self.curve.dates, name=part)
         return self.above_floor(with_band(series, normal_band(values, sd, level)))
 
+    def banded_splits(self, maturities: Sequence[Maturity]) -> list[pd.DataFrame]:
+        """`decompose` with the premium's 90% band, for many maturities in one pass.
+
+        Parameters
+        ----------
+        maturities
+            Yields or forwards, as for `decompose`.
+        """
+        factors, split = self.solution().factors, self.splitter(maturities)(self.pricer)
+        parts = {part: rates.at(factors) for part, rates in split.items()}
+        band = normal_band(parts["term_premium"], np.sqrt(self.variance(self.measure(maturities))))
+        parts["term_premium_lower"], parts["term_premium_upper"] = band
+        tables = np.stack(list(parts.values()), axis=-1).swapaxes(0, 1)
+        return [pd.DataFrame(table, self.curve.dates, list(parts)) for table in tables]
+
     def above_floor(self, band: pd.DataFrame) -> pd.DataFrame:
         """A part's band, cut at any floor that bounds the part."""
         bounded = self.floor is not None and band.columns[0] in ("fitted", "expected")

@@ -3,6 +3,7 @@
 from functools import partial
 
 from riskpremia.bonds.command import Floor, termpremium
+from riskpremia.bonds.scenarios.command import scenarios
 from riskpremia.families import Family, Lazy
 
 SNAPSHOT = Lazy("bonds.forecasts:snapshot")
@@ -10,7 +11,7 @@ SNAPSHOT = Lazy("bonds.forecasts:snapshot")
 # The record of a model of the `termpremium` command; it adds its `kind`, `load` and `describe`.
 term_premium_family = partial(
     Family,
-    commands=[termpremium],
+    commands=[termpremium, scenarios],
     sample=Lazy("bonds.affine.sample:sample"),
     report=Lazy("bonds.report.page:report"),
     remembered=["floor", "bootstrap"],

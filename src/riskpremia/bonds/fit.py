@@ -3,18 +3,26 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
+from riskpremia.bonds import returns
 from riskpremia.bonds.campbell_shiller import campbell_shiller
+from riskpremia.bonds.coupons.reading import Bonds, read_bonds
 from riskpremia.bonds.decomposition import Decomposition
 from riskpremia.bonds.episodes import bond_episode
-from riskpremia.bonds.maturity import SHORT_RATE, Maturity, whole_months
+from riskpremia.bonds.holdings import value_bonds
+from riskpremia.bonds.maturity import SHORT_RATE, Maturity, segment, whole_months
+from riskpremia.bonds.paths.conditions import Given
+from riskpremia.bonds.paths.motion import Probability
+from riskpremia.bonds.paths.scenarios import Scenarios
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.bonds.responses import bond_responses
+from riskpremia.data.choices import DateOrder
 from riskpremia.data.dates import When, span
 from riskpremia.errors import OptionError
 from riskpremia.estimation.bands import LEVEL, normal_band, with_band
@@ -127,6 +135,105 @@ class BondFit(Decomposition):
         fan = self.pricer.fan(maturity, state, variances, list(FAN_SHARES.values()), floor)
         limits = dict(zip(FAN_SHARES, fan.quantiles, strict=True))
         return pd.DataFrame({"expected": mean, "sd": fan.sd, **limits, "below_floor": fan.below})
+
+    def scenarios(
+        self,
+        paths: int = 10_000,
+        years: float = 10,
+        given: Given | None = None,
+        seed: int = 0,
+        *,
+        tolerance: float = 0.0,
+        measure: Probability = "physical",
+        jobs: int | None = None,
+        date_order: DateOrder | None = None,
+    ) -> Scenarios:
+        """Monthly paths of the whole curve from the last date, counting errors of estimation too.
+
+        Parameters
+        ----------
+        paths, years
+            How many, and how far ahead.
+        given
+            Future yields that every path must meet, in percent: text such as "3m=2@2026-06"; a file
+            or a data frame with dates, and a column for each maturity; or a list of these.
+        seed, jobs
+            The same seed gives the same paths on any number of threads.
+        tolerance
+            The standard deviation, in points, within which conditions hold unless they state one.
+        measure
+            "physical", for what may happen, or "pricing", for valuing payoffs.
+        date_order
+            For dates such as 01/02/2027; see `read_curve`.
+        """
+        return Scenarios.of(self, paths, years, given, tolerance, measure, seed, jobs, date_order)
+
+    def read_bonds(self, bonds: Bonds, *, date_order: DateOrder | None = None) -> pd.DataFrame:
+        """A list of bonds as this fit understands it, which any call that takes `bonds` accepts.
+
+        Parameters
+        ----------
+        bonds
+            A file or a data frame with the columns `maturity`, a date or a term such as 10y, and
+            `coupon`, in percent or "par"; and if need be `name`, `face` and `frequency`.
+        date_order
+            For dates such as 01/02/2035; see `read_curve`.
+        """
+        table = read_bonds(bonds, self.curve.dates[-1], self.curve.source.market, date_order)
+        return table.astype({"coupon": object}).fillna({"coupon": "par"})
+
+    def value_bonds(self, bonds: Bonds, horizon: float = 1) -> pd.DataFrame:
+        """Coupon bonds and their portfolio, off the fitted curve of the last date.
+
+        Parameters
+        ----------
+        bonds
+            As for `read_bonds`.
+        horizon
+            The years for which they are held.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By bond, and for the "Portfolio": its terms; `clean_price` and `accrued` per 100;
+            `value`; modified `duration`; the `yield` and its parts, with 90% bands; and the
+            `expected_return` and `expected_excess_return` over the horizon, in percent.
+        """
+        return value_bonds(self, bonds, horizon)
+
+    def bond(self, maturity: float | None = None) -> float:
+        """The zero-coupon bond whose returns are meant: `maturity`, or the headline one."""
+        return segment(self.within_reach(maturity))[1]
+
+    def expected_excess_return(
+        self, maturity: float | None = None, horizon: float = 1, *, smoothed: bool = False
+    ) -> pd.DataFrame:
+        """On every date, a zero-coupon bond's expected log excess return, with a 90% band.
+
+        Parameters
+        ----------
+        maturity, horizon
+            Of the bond and of the holding period, in years. The return is in percent over that
+            period, in excess of the yield for it.
+        smoothed
+            As for `decompose`.
+        """
+        measure = partial(returns.excess_return, self.bond(maturity), horizon)
+        values = measure(self.pricer).at(self.solution(smoothed).factors)[:, 0]
+        series = pd.Series(values, self.curve.dates, name="expected_excess_return")
+        sd = np.sqrt(self.variance(measure, smoothed)[:, 0])
+        return with_band(series, normal_band(values, sd))
+
+    def sharpe_ratios(self, maturity: float | None = None) -> pd.DataFrame:
+        """On every date, monthly Sharpe ratios: the `bond`'s, and any portfolio's `maximum`.
+
+        Parameters
+        ----------
+        maturity
+            As for `expected_excess_return`.
+        """
+        ratios = returns.sharpe_ratios(self.pricer, self.bond(maturity), self.solution().factors)
+        return pd.DataFrame(ratios, self.curve.dates)
 
     def floor_probability(self, floor: float = 0.0, years: float = 1) -> pd.Series:
         """On every date, the highest probability of a short rate under a level, in any month ahead.

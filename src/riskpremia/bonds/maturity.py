@@ -58,6 +58,17 @@ def whole_months(years: float | str) -> int:
     return max(1, round(12 * segment(years)[1]))
 
 
+def holding_months(maturity: float, horizon: float) -> int:
+    """The horizon in months, if a bond of this maturity can be held that long."""
+    months = round(12 * segment(horizon)[1])
+    if abs(12 * horizon - months) > 0.01 or not 0 < months < 12 * segment(maturity)[1] - 0.01:
+        raise OptionError(
+            f"A {maturity:g}-year bond cannot be held for {horizon:g} years. Give a horizon of "
+            "whole months, in years, shorter than the bond."
+        )
+    return months
+
+
 def rate_key(maturity: Maturity) -> str:
     """A maturity as tables and files label it: "10y", "3m", or "5y5y" for a forward."""
     start, end = segment(maturity)

@@ -39,6 +39,18 @@ class LinearRates(NamedTuple):
         return self.rows[:, 1:]
 
 
+class Combined(NamedTuple):
+    """Weighted sums of other rates: each term is some rates, and (sums, rates) weights on them."""
+
+    terms: Sequence[tuple[Rates, Array]]
+
+    def at(self, states: Array) -> Array:
+        return np.sum([rates.at(states) @ weights.T for rates, weights in self.terms], axis=0)
+
+    def slopes(self, states: Array) -> Array:
+        return np.sum([weights @ rates.slopes(states) for rates, weights in self.terms], axis=0)
+
+
 class Fan(NamedTuple):
     """The distribution of a rate at each horizon."""
 

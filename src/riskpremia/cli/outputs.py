@@ -173,15 +173,18 @@ def _print_answer(page: Page, folder: Path) -> None:
     console.print(figures, "")
     for table in page.tables:
         if table.title == CHANGES:
-            console.print(_changes(table.header, table.rows), "")
+            console.print(_grid(["Change, bp", *table.header[1:]], table.rows), "")
+        elif table.printed:
+            console.print(table.title, style="bold")
+            console.print(_grid(table.header, table.rows), "")
     for caution in page.cautions:
         console.print(f"Note: {caution}", style="yellow", soft_wrap=not console.is_terminal)
     console.print(f"Report: {folder / 'report.html'}", soft_wrap=True)
 
 
-def _changes(header: list[str], rows: list[list[str]]) -> Table:
+def _grid(header: list[str], rows: list[list[str]]) -> Table:
     table = Table(box=None, header_style="dim", padding=(0, 0, 0, 2))
-    table.add_column("Change, bp", no_wrap=True)
+    table.add_column(header[0], no_wrap=True)
     for heading in header[1:]:
         table.add_column(heading, justify="right")
     for row in rows:

@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from riskpremia.errors import OptionError
+from riskpremia.files import Writer
 from riskpremia.folder import replace_together
 from riskpremia.report.images import IMAGE_FORMATS, chart_images
 from riskpremia.report.page import Page
@@ -35,14 +36,15 @@ class Report:
     fit
         Becomes model.json.
     attachments
-        Further files, by name: a table becomes CSV, and text is written as it is.
+        Further files, by name: a table becomes CSV, text is written as it is, and a
+        function writes its own.
     """
 
     page: Page
     series: pd.DataFrame
     summary: Mapping[str, Any]
     fit: Fit | None = None
-    attachments: Mapping[str, pd.DataFrame | str] = field(default_factory=dict)
+    attachments: Mapping[str, pd.DataFrame | str | Writer] = field(default_factory=dict)
 
     def write(self, folder: str | Path, export: Iterable[str] | str = ()) -> None:
         """Write report.html, series.csv, summary.json and model.json.
@@ -59,9 +61,12 @@ class Report:
             cannot be drawn, all other files are written before the error is raised.
         """
         formats = export_formats(export)
-        files = self._table_files(formats)
+        files: dict[str, bytes | Writer] = {**self._table_files(formats)}
         for name, content in {"series.csv": self.series, **self.attachments}.items():
-            files[name] = content.encode() if isinstance(content, str) else self._csv(content)
+            if isinstance(content, pd.DataFrame):
+                files[name] = self._csv(content)
+            else:
+                files[name] = content.encode() if isinstance(content, str) else content
         about = {
             "written_by": f"riskpremia {version('riskpremia')}",
             "simulated": self.page.simulated,

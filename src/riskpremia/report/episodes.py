@@ -59,13 +59,14 @@ def with_episodes(report: Report, episodes: Episodes) -> Report:
     )
 
 
+def part_name(column: str) -> str:
+    """A column of a split, as a page heads it."""
+    return _NAMES.get(column, column.replace("_", " ").capitalize())
+
+
 def _parts(table: pd.DataFrame) -> dict[str, str]:
     """The columns that add up to the change, with their names on a page."""
-    return {
-        part: _NAMES.get(part, part.replace("_", " ").capitalize())
-        for part in table
-        if f"{part}_lower" in table
-    }
+    return {part: part_name(part) for part in table if f"{part}_lower" in table}
 
 
 def _period(table: pd.DataFrame) -> str:

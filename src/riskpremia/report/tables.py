@@ -33,6 +33,8 @@ class Table:
         Plain text, for below the table.
     folded
         Whether a page hides the table until the reader opens it.
+    printed
+        Whether the terminal shows it too.
     """
 
     title: str
@@ -40,6 +42,7 @@ class Table:
     digits: int | None = None
     note: str = ""
     folded: bool = False
+    printed: bool = False
 
     @property
     def label_columns(self) -> int:

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 import riskpremia as rp
 from riskpremia.bonds.dynamics import Dynamics, evaluate
 from riskpremia.bonds.hidden.population import Population
+from riskpremia.bonds.returns import sharpe_ratios
 
 # From a separate implementation, at the sample's parameters.
 INTERCEPTS = [5.99426937, 5.99011644, 5.97869882, 5.96278916, 5.94302473, 5.92075402]
@@ -79,7 +80,7 @@ def test_yield_moments_and_sharpe_ratios_match_a_long_simulation(truth, long_run
     assert_allclose(moments["sd"], yields.std(axis=0), rtol=0.03)
     assert_allclose(moments["change_sd"], np.diff(yields, axis=0).std(axis=0), rtol=0.01)
 
-    ratios = truth.population.sharpe_ratios(5, factors[:-1])
+    ratios = sharpe_ratios(truth.pricer, 5, factors[:-1])
     years = np.array([5, 1 / 12, 59 / 12])
     logs = years * evaluate(truth.dynamics.yields(years), factors)
     returns = logs[:-1, 0] - logs[:-1, 1] - logs[1:, 2]

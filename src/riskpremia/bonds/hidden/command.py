@@ -78,7 +78,7 @@ def hidden(
 
     import riskpremia as rp
     from riskpremia.bonds.hidden.options import usual_maturities
-    from riskpremia.bonds.hidden.population import holding_months
+    from riskpremia.bonds.maturity import holding_months
     from riskpremia.cli.outputs import delivery
 
     model = rp.HiddenFactorModel(

@@ -12,7 +12,8 @@ from riskpremia.bonds.dynamics import evaluate
 from riskpremia.bonds.hidden.estimation import HiddenFactorForm
 from riskpremia.bonds.hidden.evidence import by_month
 from riskpremia.bonds.hidden.factors import FactorFit
-from riskpremia.bonds.hidden.population import HORIZONS, MONTH, holding_months
+from riskpremia.bonds.hidden.population import HORIZONS, MONTH
+from riskpremia.bonds.maturity import holding_months
 from riskpremia.estimation.replication import replicate
 from riskpremia.results import Summarized, Summary
 

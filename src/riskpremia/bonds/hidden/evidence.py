@@ -7,7 +7,7 @@ import pandas as pd
 
 from riskpremia.bonds.dynamics import evaluate
 from riskpremia.bonds.hidden.factors import FactorFit
-from riskpremia.bonds.hidden.population import holding_months
+from riskpremia.bonds.maturity import holding_months
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError
 from riskpremia.estimation.regression import Regression, regress

@@ -1,7 +1,7 @@
 """What a fitted hidden factor model implies: the risk premium factor, returns, and their bands."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from riskpremia.bonds.hidden.population import HORIZONS, Population
 from riskpremia.bonds.hidden.premium import HiddenFactorSample, premium_parts
 from riskpremia.bonds.likelihood import LikelihoodFit
 from riskpremia.bonds.options import Uncertainty
-from riskpremia.bonds.pricer import Convexity, LinearRates, Pricer
+from riskpremia.bonds.pricer import Convexity, Pricer
 from riskpremia.bonds.prior import PRIOR_ERROR, volatility
 from riskpremia.data.curve import Curve
 from riskpremia.estimation.bands import LEVEL, normal_band, with_band
@@ -156,39 +156,6 @@ class FactorFit(LikelihoodFit):
         band = normal_band(measure(self.params.to_numpy()), sd, level)
         limits = (np.hstack([x[:, :1], np.exp(x[:, 1:4]), expit(x[:, 4:])]) for x in band)
         return bounded(self.excess_returns(bond, horizons), *limits)
-
-    def expected_excess_return(
-        self, maturity: float | None = None, horizon: float = 1, *, smoothed: bool = False
-    ) -> pd.DataFrame:
-        """On every date, a bond's expected log excess return, with a 90% band.
-
-        Parameters
-        ----------
-        maturity, horizon
-            Of the bond and of the holding period, in years; see `excess_returns`.
-        smoothed
-            As for `risk_premium`.
-        """
-
-        def measure(pricer: Pricer) -> LinearRates:
-            population = replace(self.population, dynamics=pricer.dynamics)
-            return LinearRates(population.excess_return(self.bond(maturity), horizon)[0][None])
-
-        values = measure(self.pricer).at(self.solution(smoothed).factors)[:, 0]
-        series = pd.Series(values, self.curve.dates, name="expected_excess_return")
-        sd = np.sqrt(self.variance(measure, smoothed)[:, 0])
-        return with_band(series, normal_band(values, sd))
-
-    def sharpe_ratios(self, maturity: float | None = None) -> pd.DataFrame:
-        """On every date, monthly Sharpe ratios: the `bond`'s, and any portfolio's `maximum`.
-
-        Parameters
-        ----------
-        maturity
-            As for `excess_returns`.
-        """
-        ratios = self.population.sharpe_ratios(self.bond(maturity), self.solution().factors)
-        return pd.DataFrame(ratios, self.curve.dates)
 
     def responses(self, maturity: float | None = None, years: float = 5) -> pd.DataFrame:
         """What a hidden component of one standard deviation adds to expectations, in points.

@@ -13,24 +13,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from riskpremia.arrays import Array
 from riskpremia.bonds.dynamics import Dynamics, evaluate
-from riskpremia.bonds.maturity import segment
+from riskpremia.bonds.maturity import holding_months, segment
 from riskpremia.data.maturities import maturity_label
-from riskpremia.errors import OptionError
 from riskpremia.immutable import Immutable
 
 MONTH = 1 / 12
 HORIZONS = (MONTH, 1.0)
-
-
-def holding_months(maturity: float, horizon: float) -> int:
-    """The horizon in months, if a bond of this maturity can be held that long."""
-    months = round(12 * segment(horizon)[1])
-    if abs(12 * horizon - months) > 0.01 or not 0 < months < 12 * segment(maturity)[1] - 0.01:
-        raise OptionError(
-            f"A {maturity:g}-year bond cannot be held for {horizon:g} years. Give a horizon of "
-            "whole months, in years, shorter than the bond."
-        )
-    return months
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,14 +95,6 @@ class Population(Immutable):
         """(maturities, factors) basis points by which a shock of one deviation moves each yield."""
         sds = np.sqrt(np.diag(self.dynamics.shock_covariance))
         return 100 * self.dynamics.yields(maturities)[:, 1:] * sds
-
-    def sharpe_ratios(self, maturity: float, states: Array) -> dict[str, Array]:
-        """Monthly conditional Sharpe ratios: a bond's, and the highest of any portfolio."""
-        row, variance = self.excess_return(maturity, MONTH)
-        level, slope = np.diag(self.dynamics.shock_covariance)[:2]
-        squared = evaluate(self.premium, states) ** 2 / level + self.dynamics.drift[1] ** 2 / slope
-        bond = (evaluate(row, states) + variance / 200) / np.sqrt(variance)
-        return {"bond": bond, "maximum": np.sqrt(squared)}
 
     def responses(self, maturity: float, years: float) -> pd.DataFrame:
         """To a hidden component of one deviation; see `HiddenFactorFit.responses`."""

@@ -1,5 +1,6 @@
 """Charts of any fitted bond model. Maturities are years, or forwards such as "5y5y"."""
 
+from collections.abc import Sequence
 from typing import Any, TypeGuard
 
 import pandas as pd
@@ -70,21 +71,28 @@ def term_premium(
     floor: float = 0.0,
 ) -> Chart:
     """The premium's history with its 90% band; dates when rates were near `floor` are shaded."""
-    split = banded_split(fit, maturity, bootstrap, truth)
+    (split,) = banded_splits(fit, [maturity], bootstrap, truth)
     return premium_history(
         fit, split, maturity, near_floor(fit, floor), floor, bootstrap is not None
     )
 
 
-def banded_split(
-    fit: BondFit, maturity: Maturity, bootstrap: BondBootstrap | None, truth: BondSample | None
-) -> pd.DataFrame:
-    """`fit.decompose`, with the premium's band and any true premium."""
-    split = fit.decompose(maturity).assign(**(bootstrap or fit).bands(maturity))
+def banded_splits(
+    fit: BondFit,
+    maturities: Sequence[Maturity],
+    bootstrap: BondBootstrap | None,
+    truth: BondSample | None,
+) -> list[pd.DataFrame]:
+    """`fit.decompose` at each maturity, with the premium's band and any true premium."""
+    if bootstrap is None:
+        splits = fit.banded_splits(maturities)
+    else:
+        splits = [fit.decompose(m).assign(**bootstrap.bands(m)) for m in maturities]
     if truth is not None:
-        true = truth.decompose(maturity, convexity=fit.convexity)
-        split["true_term_premium"] = true["term_premium"]
-    return split
+        for maturity, split in zip(maturities, splits, strict=True):
+            true = truth.decompose(maturity, convexity=fit.convexity)
+            split["true_term_premium"] = true["term_premium"]
+    return splits
 
 
 def premium_history(
@@ -95,7 +103,7 @@ def premium_history(
     floor: float,
     bootstrapped: bool,
 ) -> Chart:
-    """The chart of `term_premium`, from a `banded_split` and the dates that are `near_floor`."""
+    """The chart of `term_premium`, from a banded split and the dates that are `near_floor`."""
     table = split.filter(like="term_premium").rename(columns={"true_term_premium": "True premium"})
     grey = (
         f" Grey marks dates when the short rate was near {floor:g}%, or the model gave it a chance "

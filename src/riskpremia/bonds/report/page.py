@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.bonds.fit import BondFit
-from riskpremia.bonds.maturity import SHORT_RATE, Maturity, rate_name
+from riskpremia.bonds.future import months_on
+from riskpremia.bonds.maturity import BILL, SHORT_RATE, Maturity, rate_name
 from riskpremia.bonds.report import charts
 from riskpremia.bonds.report import model as about
 from riskpremia.bonds.report.charts import NEAR_FLOOR
@@ -59,7 +60,8 @@ def report(
     if not isinstance(floor, Real):
         raise OptionError("Only the shadow-rate model takes a dated floor. Give `floor` a rate.")
     maturities = _maturities(fit)
-    splits = {key: charts.banded_split(fit, m, bootstrap, truth) for key, m in maturities.items()}
+    tables = charts.banded_splits(fit, list(maturities.values()), bootstrap, truth)
+    splits, path = dict(zip(maturities, tables, strict=True)), policy_path(fit)
     latest = pd.DataFrame({key: split.iloc[-1] for key, split in splits.items()}).T
     years = fit.headline_maturity
     now, moves = latest.loc[f"{years:g}y"], changes(tracked(fit))
@@ -87,7 +89,7 @@ def report(
             ),
             _latest(fit, splits, latest, moves),
             Section("Expectations and premium", parts),
-            _outlook(fit, chances, floor),
+            _outlook(fit, path, chances, floor),
             about.fit_section(fit, bootstrap, truth),
         ],
         method=about.method(fit, bootstrap),
@@ -102,11 +104,14 @@ def report(
         "convexity": fit.convexity,
         "latest": latest,
         "changes_bp": moves,
+        "expected_path": path.reset_index().to_dict("records"),
         "floor": floor,
         "probability_below_floor": chances.to_dict(),
     }
     series = pd.DataFrame(columns | {"near_floor": near_floor.astype(int)})
-    return Report(page, series, summary | about.summary(fit, bootstrap), fit)
+    return Report(
+        page, series, summary | about.summary(fit, bootstrap), fit, {"expected_path.csv": path}
+    )
 
 
 def tracked(fit: BondFit) -> pd.DataFrame:
@@ -121,11 +126,34 @@ def tracked(fit: BondFit) -> pd.DataFrame:
     return fit.decompose(years)[list(labels)].rename(columns=labels)
 
 
+def policy_path(fit: BondFit) -> pd.DataFrame:
+    """By month: the short rate expected, with its band and its forward; and the 3-month yield."""
+    path, state = fit.expected_path(), fit.solution().factors[-1:]
+    months = np.arange(len(path))
+    path["forward"] = fit.pricer.rates([(h, h + SHORT_RATE) for h in path.index]).at(state)[0]
+    path["expected_3m"] = fit.pricer.ahead(BILL, len(path) - 1).at(state)[0]
+    path.insert(0, "months_ahead", months)
+    return path.reset_index().set_index(months_on(fit.curve.dates[-1], months))
+
+
+def _path_table(path: pd.DataFrame) -> Table:
+    names = ["Months ahead", "Expected", "Band from", "Band to", "Forward rate", "Expected 3-month"]
+    shown = path.drop(columns="years_ahead").set_axis(names, axis=1).rename_axis("Date")
+    note = "Percent a year, for the model's one-month rate. The 90% band is for the expectation."
+    return Table("The expected path of the short rate", shown, 2, note, folded=True)
+
+
 def _maturities(fit: BondFit) -> dict[str, Maturity]:
-    """Each whole year up to the headline maturity, and 5y5y, by their names in series.csv."""
-    longest = fit.headline_maturity
-    spot: dict[str, Maturity] = {f"{m:g}y": m for m in (*range(1, int(longest)), longest)}
-    return spot | ({"5y5y": "5y5y"} if longest == 10 else {})
+    """Each whole year that the model reads, and 5y5y, by their names in series.csv."""
+    years = [*range(1, int(fit.curve.maturities[-1] + 0.01) + 1)] or [fit.headline_maturity]
+    spot: dict[str, Maturity] = {f"{m:g}y": m for m in years}
+    return spot | ({"5y5y": "5y5y"} if len(years) >= 10 else {})
+
+
+def _on_page(fit: BondFit) -> dict[str, Maturity]:
+    """Those that the page shows: beyond ten years, every fifth."""
+    every = _maturities(fit).items()
+    return {key: m for key, m in every if not isinstance(m, int) or m <= 10 or m % 5 == 0}
 
 
 def column_name(part: str, key: str) -> str:
@@ -137,7 +165,7 @@ def _by_maturity(
     fit: BondFit, splits: Splits, draw: Callable[[pd.DataFrame, Maturity], Chart]
 ) -> Chart:
     """A chart with a menu of maturities, each drawn from its split."""
-    drawn = {rate_name(m): draw(splits[key], m) for key, m in _maturities(fit).items()}
+    drawn = {rate_name(m): draw(splits[key], m) for key, m in _on_page(fit).items()}
     return choice(drawn, label="Maturity", shown=rate_name(fit.headline_maturity))
 
 
@@ -187,7 +215,7 @@ def _latest(fit: BondFit, splits: Splits, latest: pd.DataFrame, moves: pd.DataFr
     chart = _by_maturity(
         fit, splits, lambda split, m: charts.parts_moved(fit, split.loc[recent:], m)
     )
-    shown = latest[[part for part in _HEADINGS if part in latest]].rename(columns=_HEADINGS)
+    shown = latest.loc[list(_on_page(fit))].filter(list(_HEADINGS)).rename(columns=_HEADINGS)
     note = (
         f"Percent a year, on {long_date(last)}. The premium has a 90% band, and "
         f"{fit.convexity}s convexity."
@@ -223,7 +251,7 @@ def _floor_chances(fit: BondFit, floor: float) -> pd.DataFrame:
     return pd.DataFrame(fans).loc[list(_FAN_YEARS)].set_axis(_FAN_YEARS)
 
 
-def _outlook(fit: BondFit, chances: pd.DataFrame, floor: float) -> Section:
+def _outlook(fit: BondFit, path: pd.DataFrame, chances: pd.DataFrame, floor: float) -> Section:
     years = fit.headline_maturity
     fans = multiples(
         [charts.fan(fit, maturity, floor=floor) for maturity in (SHORT_RATE, years)],
@@ -238,5 +266,10 @@ def _outlook(fit: BondFit, chances: pd.DataFrame, floor: float) -> Section:
         1,
         f"Percent. The model knows no floor. Dates are marked as near it when {NEAR_FLOOR}.",
     )
-    blocks: list[Block] = [charts.expected_path(fit), *about.latest_surveys(fit), fans]
+    blocks: list[Block] = [
+        charts.expected_path(fit),
+        _path_table(path),
+        *about.latest_surveys(fit),
+        fans,
+    ]
     return Section("Outlook", [*blocks, table] if fit.floor is None else blocks)

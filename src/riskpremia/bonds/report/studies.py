@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from riskpremia.bonds.comparison import Comparison
 from riskpremia.bonds.fit import BondFit
 from riskpremia.bonds.maturity import rate_name
@@ -31,6 +33,7 @@ def with_comparison(report: Report, comparison: Comparison) -> Report:
         f"premium at {said}. They are {now['spread']:.2f} points apart, against "
         f"{premia['spread'].mean():.2f} on average.",
         *(f"No {MODEL_NAMES[name]} estimate. {why}" for name, why in comparison.failures.items()),
+        _latest_by_model(comparison),
         charts.model_comparison(comparison),
         charts.model_spread(comparison),
         Table(
@@ -38,6 +41,7 @@ def with_comparison(report: Report, comparison: Comparison) -> Report:
             comparison.sensitivity.rename(columns=MODEL_NAMES).rename_axis("Sample from"),
             2,
             "Percent. Each cell is a new estimate; it is empty where the model has none.",
+            printed=True,
         ),
     ]
     summary = {
@@ -54,10 +58,22 @@ def with_comparison(report: Report, comparison: Comparison) -> Report:
             "moved by our own estimate of convexity."
         )
         shown = shown.set_axis(["RMSE, bp", "Correlation, %"], axis=1) * [1, 100]
-        blocks.append(Table("Distance from the published series", shown, 1, note))
+        blocks.append(Table("Distance from the published series", shown, 1, note, printed=True))
     section = Section("Would other models agree?", blocks)
     return with_section(
         report, section, "comparison", summary, {"comparison.csv": premia.join(yardsticks)}
+    )
+
+
+def _latest_by_model(comparison: Comparison) -> Table:
+    premia = comparison.premia.drop(columns="spread").join(comparison.yardsticks)
+    shown = pd.DataFrame({"Latest": premia.iloc[-1], "Mean": premia.mean()})
+    return Table(
+        f"The {rate_name(comparison.maturity)} premium by model, to {long_date(premia.index[-1])}",
+        shown.rename(index=MODEL_NAMES).rename_axis("Model"),
+        2,
+        f"Percent. Every series {comparison.convexity}s convexity.",
+        printed=True,
     )
 
 

@@ -1,0 +1,1 @@
+"""Coupon bonds and portfolios: their files, cash flows and values."""

@@ -1,0 +1,1 @@
+"""Simulated paths of the whole curve, for any bond model."""

@@ -1,0 +1,1 @@
+"""The `scenarios` command and its report."""
