@@ -168,9 +168,14 @@ class CurveInputs:
             if all((self.files[0] / name).exists() for name in ("DTB3.csv", "feds200628.csv")):
                 raise OptionError(f"For the US publishers' files, give --data {self.files[0]}.")
             options = {name: getattr(self, name) for name in _FOR_FILES}
-            options["columns"] = _parse_columns(self.columns)
+            options["columns"] = parse_columns(self.columns)
             options |= {"start": start, "end": end, "keep_outliers": self.keep_outliers}
             curve = read_curve(self.files, maturities=self.years, **options)
+            if curve.source.kind == "real" and curve.source.market and not self.columns:
+                raise OptionError(
+                    f"{curve.source.file_list()} holds real yields, not nominal ones. Give it to "
+                    "`riskpremia inflation` as --real, or name its columns with --columns."
+                )
             name = choices.MARKET_NAMES.get(self.market or "", curve.source.market)
             return curve.with_source(replace(curve.source, market=name))
         self._refuse_reading_options()
@@ -255,7 +260,7 @@ class SurveyInputs(CurveInputs):
             self.survey_files,
             compounding=self.survey_compounding,
             date_order=self.date_order,
-            columns=_parse_columns(self.survey_columns, bare=False),
+            columns=parse_columns(self.survey_columns, bare=False),
             variable=self.survey_variable,
             spf_series=tuple(spf_series or (*spf.DEFAULT_SERIES, *ecb_spf.DEFAULT_SERIES)),
             start=start,
@@ -293,7 +298,8 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def _parse_columns(text: str | None, bare: bool = True) -> dict[str, Any] | None:
+def parse_columns(text: str | None, bare: bool = True) -> dict[str, Any] | None:
+    """An option such as `--columns a,b=10y`, as the readers' `columns`."""
     if text is None:
         return None
     if not bare and not all("=" in item for item in text.split(",")):

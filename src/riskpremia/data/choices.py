@@ -6,6 +6,7 @@ from riskpremia.errors import OptionError
 
 Units = Literal["percent", "decimal", "bp"]
 Quote = Literal["zero", "par"]
+CurveKind = Literal["nominal", "real", "breakeven"]
 Compounding = Literal["continuous", "annual", "semiannual", "discount"]
 MaturityUnit = Literal["years", "months", "days"]
 Variable = Literal["short_rate", "policy_rate", "yield", "inflation"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from riskpremia.data.choices import Compounding, DateOrder, MaturityUnit, Quote, Units
+from riskpremia.data.choices import Compounding, CurveKind, DateOrder, MaturityUnit, Quote, Units
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.data.maturities import parse_maturities
@@ -16,7 +16,9 @@ from riskpremia.data.parsing.files import File, Located, list_files
 from riskpremia.data.parsing.forecasts import as_survey_table, forecast_rows, is_survey_table
 from riskpremia.data.parsing.joining import quoted_panel
 from riskpremia.data.parsing.quotes import Columns, CurveOptions, curve_sheets, short_ends
-from riskpremia.data.parsing.table import only_table, read_tables
+from riskpremia.data.parsing.series import read_series
+from riskpremia.data.parsing.table import listing, only_table, read_tables
+from riskpremia.data.prices import PriceIndex
 from riskpremia.data.screening import Screening
 from riskpremia.data.source import Source
 from riskpremia.data.surveys import Surveys
@@ -25,6 +27,7 @@ from riskpremia.errors import DataError, OptionError
 
 def read_curve(
     *paths: File | Iterable[File],
+    kind: CurveKind | None = None,
     units: Units | None = None,
     quote: Quote | None = None,
     compounding: Compounding | None = None,
@@ -50,6 +53,9 @@ def read_curve(
     ----------
     *paths
         Files, folders, zip archives or patterns such as "yields/*.csv".
+    kind
+        "nominal", "real" for indexed bonds' yields, or "breakeven" for breakevens and inflation
+        swaps. It chooses among a file's curves, and refuses one that is labelled as another kind.
     units, quote, compounding, maturity_unit, date_order, start, end, keep_outliers
         As for `Curve`.
     maturities
@@ -81,6 +87,7 @@ def read_curve(
         value_column,
         start,
         end,
+        kind,
     )
     panel = read_panel(list_files(paths), options, sheet, date_column, date_order)
     return Curve.from_panel(panel, units, Screening(start, end, wanted, keep_outliers))
@@ -184,6 +191,43 @@ def read_surveys(
     source = replace(own if sources[1:] else sources[0], files=names)
     source = source.noting(*(note for other in sources for note in other.notes))
     return Surveys.screened(rows, source, screening)
+
+
+def read_prices(
+    path: File,
+    column: str | None = None,
+    *,
+    release_lag: int | None = None,
+    sheet: str | None = None,
+    date_column: str | None = None,
+    date_order: DateOrder | None = None,
+    keep_outliers: bool = False,
+) -> PriceIndex:
+    """Read a monthly or quarterly consumer price index.
+
+    Parameters
+    ----------
+    path
+        A file with dates and the level of the index.
+    column
+        The index's, if there are several columns of numbers.
+    release_lag, keep_outliers
+        As for `PriceIndex`.
+    sheet, date_column, date_order
+        As for `read_curve`.
+    """
+    table = read_series(path, column, sheet=sheet, date_column=date_column, date_order=date_order)
+    name = list_files([path])[0].name
+    if table.shape[1] > 1:
+        named = table.filter(regex=r"(?i)^(?!.*(rate|change|infl|%)).*(cpi|hicp|index|obs_value)")
+        if named.shape[1] != 1:
+            raise DataError(
+                f"{name} has several columns of numbers. Name the price index with `column`: "
+                f"{listing(list(table.columns))}."
+            )
+        table = named
+    source = Source("Prices from file", (name,), notes=(f"Read from '{table.columns[0]}'.",))
+    return PriceIndex(table, release_lag=release_lag, keep_outliers=keep_outliers, source=source)
 
 
 def holds_surveys(file: File, sheet: str | None = None, date_column: str | None = None) -> bool:

@@ -69,6 +69,8 @@ class Source(Immutable):
         Whether some of the data were taken unscreened, on the user's word.
     guesses
         Sentences on what the input did not say, and a wrong guess at which changes the answer.
+    kind
+        "nominal", "real" or "breakeven", for a curve whose labels or reader say so.
     recipe
         For official data, the reader and the options that put them together.
     reread
@@ -86,6 +88,7 @@ class Source(Immutable):
     market: str = ""
     outliers_kept: bool = False
     guesses: tuple[str, ...] = ()
+    kind: str | None = None
     recipe: dict[str, Any] | None = field(default=None, hash=False)
     reread: Callable[..., Any] | None = field(default=None, compare=False, repr=False)
 

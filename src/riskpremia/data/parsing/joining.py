@@ -63,8 +63,10 @@ def quoted_panel(tables: list[TextTable], options: CurveOptions, source: Source)
     quote = " and ".join(sorted({str(meaning.quote) for meaning in meanings}))
     publishers = sorted({meaning.publisher or "" for meaning in meanings})
     markets = {MARKET_NAMES.get(MARKETS.get(publisher, ""), "") for publisher in publishers}
+    kinds = {meaning.kind for meaning in meanings}
     understood = replace(
         source,
+        kind=options.kind or (kinds.pop() if len(kinds) == 1 else None),
         market=source.market or (markets.pop() if len(markets) == 1 else ""),
         guesses=_guesses([found.meaning for found in quotes], options) if source.files else (),
         name=", ".join(publishers) if all(publishers) else source.name,
@@ -187,7 +189,10 @@ def _frequency(groups: list[list[Quotes]]) -> Frequency:
 def _column(group: list[Quotes], rows: list[Indices], length: int) -> Array:
     """One series on the panel's rows. A value may be repeated, but not contradicted."""
     for other in group[1:]:
-        if replace(other.meaning, publisher=None) != replace(group[0].meaning, publisher=None):
+        if (
+            len({replace(found.meaning, publisher=None, kind=None) for found in (group[0], other)})
+            > 1
+        ):
             raise DataError(
                 f"{group[0].place(0)} and {other.place(0)} are the same maturity, but not quoted "
                 "alike. Give only one of them, or label them alike."

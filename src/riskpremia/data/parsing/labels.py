@@ -19,6 +19,13 @@ _COMPOUNDING = re.compile(
     r"(?i)(semi[- ]?annual|annual|continuous)(?:ly)?[- ]compound"
     r"|compound(?:ed|ing)\W+(semi[- ]?annual|annual|continuous)"
 )
+_KIND = re.compile(
+    r"(?i)(?<![a-z])(?:(?P<nominal>nominal)"
+    r"|(?P<real>real(?![- _]time)|tips|linkers?|index(?:ed|[- _]linked)"
+    r"|inflation[- _](?:indexed|protected|linked(?![- _]swap)))"
+    r"|(?P<breakeven>break[- _]?evens?|bei|ils|zcis|inflation|(?:cpi|rpi|hicpx?)(?=.*swap))"
+    r")(?![a-z])"
+)
 _ZERO = re.compile(r"(?i)zero|spot")
 
 
@@ -44,6 +51,20 @@ def stated_meaning(texts: list[str], *, anything: bool) -> Meaning | None:
     if re.search(r"(?i)discount", text):
         return Meaning(years, quote="zero", compounding="discount")
     return Meaning(years, quote=said_quote(text), compounding=said_compounding(text))
+
+
+def said_kind(texts: list[str]) -> str | None:
+    """Whether headings are of nominal yields, real yields or breakevens, if they say just one."""
+    if coded := next(filter(None, map(decode, texts)), None):
+        return coded.kind or ("nominal" if coded.publisher else None)
+    said = {match.lastgroup for match in _KIND.finditer(" ".join(texts))}
+    said -= {"real"} if "breakeven" in said else set()  # "TIPS breakeven"
+    return said.pop() if len(said) == 1 else None
+
+
+def without_kind(text: str) -> str:
+    """A heading less the words of `said_kind`, some of which would rule it out as a yield."""
+    return _KIND.sub("", text).strip(" _-")
 
 
 def said_quote(text: str) -> str | None:

@@ -20,6 +20,7 @@ class Meaning:
     quote: str | None = None
     compounding: str | None = None
     publisher: str | None = None
+    kind: str | None = None  # "nominal", "real" or "breakeven"
 
 
 def _zero(publisher: str, compounding: str = "continuous") -> Meaning:
@@ -49,6 +50,12 @@ _ECB_TERM = r"(?=\d)(?:(?P<y>\d+)Y)?(?:(?P<m>\d+)M)?"
 _CODES = {
     r"SVENY(?P<y>\d\d)": _zero(_BOARD),
     r"SVENPY(?P<y>\d\d)": replace(TREASURY_PAR, publisher=_BOARD),
+    r"TIPSY(?P<y>\d\d)": replace(_zero(_BOARD), kind="real"),
+    r"TIPSPY(?P<y>\d\d)": replace(TREASURY_PAR, publisher=_BOARD, kind="real"),
+    r"BKEVEN(?P<y>\d\d)": replace(_zero(_BOARD), kind="breakeven"),
+    r"(?:TIPS|BKEVEN)[15]?F\d\d?|BKEVENPY\d\d|T5YIFR": Meaning(),
+    r"[DW]?FII(?P<y>\d\d?)|RIFLGFCY(?P<y2>\d\d)_XII_N\.\w+": replace(TREASURY_PAR, kind="real"),
+    r"T(?P<y>\d\d?)YIEM?": replace(_zero("US Treasury", "semiannual"), kind="breakeven"),
     r"THREEFY(?P<y>\d\d)00\.B|THREEFY(?P<y2>\d\d?)": _zero(_BOARD),
     r"ACMY(?P<y>\d\d)": _zero(_NEW_YORK),
     r"[DW]?GS(?P<m>\d)MO?|[DW]?GS(?P<y>\d\d?)(?:YR)?": TREASURY_PAR,
@@ -102,7 +109,7 @@ def decode(label: str) -> Meaning | None:
 
 def uncoded_table(labels: list[str], title: str, dates: pd.Series) -> Meaning | None:
     """What a publisher's table holds, where its labels are plain maturities."""
-    if re.search(r"(?i)UK nominal spot curve", title):
+    if re.search(r"(?i)UK (nominal|implied real|implied inflation) spot curve", title):
         return _zero(_ENGLAND)
     if re.search(r"(?i)zero|spot", title):
         return None

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from riskpremia.arrays import Array, Indices
-from riskpremia.data.choices import Compounding, MaturityUnit, Quote, Units, check_choice
+from riskpremia.data.choices import Compounding, CurveKind, MaturityUnit, Quote, Units, check_choice
 from riskpremia.data.dates import When, span
 from riskpremia.data.maturities import (
     LONGEST,
@@ -22,8 +22,10 @@ from riskpremia.data.parsing.labels import (
     OTHER_CURVE,
     is_maturity,
     said_compounding,
+    said_kind,
     said_quote,
     stated_meaning,
+    without_kind,
 )
 from riskpremia.data.parsing.publishers import Meaning, decode, uncoded_table
 from riskpremia.data.parsing.table import TextTable, has_code, listing
@@ -34,6 +36,7 @@ Columns = Iterable[str] | Mapping[str, str | float | None]
 _MATURITY_NAMES = re.compile(
     r"(?i).*(maturit|tenor|laufzeit).*|term|tau|ttm|mat|years|months|key|series.*|variable|data_type_fm|name"
 )
+KIND_NAMES = {"nominal": "nominal yields", "real": "real yields", "breakeven": "breakevens"}
 _VALUE_NAMES = ("yield", "value", "OBS_VALUE", "rate", "zero", "spot", "zero yield", "par yield")
 
 
@@ -51,8 +54,10 @@ class CurveOptions:
     value_column: str | None = None
     start: When = None
     end: When = None
+    kind: CurveKind | None = None
 
     def __post_init__(self) -> None:
+        check_choice("`kind`", self.kind, CurveKind)
         check_choice("`units`", self.units, Units)
         check_choice("`quote`", self.quote, Quote)
         check_choice("`compounding`", self.compounding, Compounding)
@@ -247,6 +252,7 @@ def _meanings(
             names = names or [name for name in labels if has_code(labels[name], wanted)]
             asked |= dict.fromkeys(names, maturity)
         labels = {name: labels[name] for name in asked}
+    labels, kinds = _of_kind(table, labels, key, options)
     for name, texts in labels.items():
         meaning = stated_meaning(texts, anything=bool(chosen))
         if chosen and (maturity := asked[name]) is not None:
@@ -261,7 +267,8 @@ def _meanings(
             )
     if meanings and not chosen:  # beside clear maturities, x1 or rate2 is something else
         bare = {name: n for name, n in bare.items() if re.fullmatch(r"(?i)y?[\d.,_]+", name)}
-    if not chosen and (bare or not all(map(OTHER_CURVE.search, meanings))):
+    indexed = options.kind in ("real", "breakeven")
+    if not chosen and not indexed and (bare or not all(map(OTHER_CURVE.search, meanings))):
         meanings = {n: m for n, m in meanings.items() if m.publisher or not OTHER_CURVE.search(n)}
     if bare:
         if not options.maturity_unit:
@@ -274,7 +281,45 @@ def _meanings(
         meanings = _from_file_name(table)
     if beyond := [name for name, meaning in meanings.items() if (meaning.years or 0) > LONGEST]:
         raise DataError(f"{table.name}: {listing(beyond)} is too long a maturity. Relabel it.")
-    return _one_kind(_with_quote(table, meanings, key, options), options)
+    meanings = _one_kind(_with_quote(table, meanings, key, options), options)
+    return {name: replace(m, kind=kinds.get(name)) for name, m in meanings.items()}
+
+
+def _of_kind(
+    table: TextTable, labels: dict[str, list[str]], key: str | None, options: CurveOptions
+) -> tuple[dict[str, list[str]], dict[str, str | None]]:
+    """The labels that may be of the kind of curve asked for, and the kind of each."""
+    own = {name: said_kind(texts) for name, texts in labels.items()}
+    yields = {own[name] for name, texts in labels.items() if _has_maturity(texts)}
+    whole = said_kind([" ".join([_title(table), *(table.value_columns if key else ())])])
+    if len(yields) == 1 and None not in yields:  # then parameters are of that kind too
+        whole = next(iter(yields))
+    elif yields == {"real", "breakeven"}:  # as in the Board's file
+        whole = "real"
+    kinds = {name: kind or whole for name, kind in own.items()}
+    found, wanted = {kind or whole for kind in yields}, options.kind
+    if options.chosen:
+        kept = list(labels)
+    elif wanted is None:
+        others = {"breakeven", "real"} if found & {None, "nominal"} else {"breakeven"}
+        kept = [n for n in labels if not (own[n] in others and any(map(decode, labels[n])))]
+    elif wanted in found or None in found or not found:
+        taken = {wanted} if wanted in found else {None}
+        kept = [name for name in labels if kinds[name] in taken]
+    else:
+        held = " and ".join(sorted(KIND_NAMES[str(kind)] for kind in found))
+        raise DataError(
+            f"{table.name} holds {held}, by its labels, and not {KIND_NAMES[wanted]}. Give it "
+            f"as {held}."
+        )
+    if wanted in (None, "nominal"):
+        return {name: labels[name] for name in kept}, kinds
+    return {name: list(map(without_kind, labels[name])) for name in kept}, kinds
+
+
+def _has_maturity(texts: list[str]) -> bool:
+    meaning = stated_meaning(list(map(without_kind, texts)), anything=False)
+    return bool(meaning.years if meaning else bare_number(texts[0]))
 
 
 def _check_bare(table: TextTable, labels: list[str], bare: list[str]) -> None:
@@ -332,6 +377,10 @@ def _with_quote(
             for name, m in meanings.items()
         }
     quote, compounding = said_quote(title), said_compounding(title)
+    if options.kind == "breakeven" and re.search(
+        r"(?i)swap|ils|zcis", " ".join([title, *meanings])
+    ):
+        quote, compounding = quote or "zero", compounding or "annual"  # as inflation swaps are
     return {
         name: replace(
             meaning,

@@ -1,4 +1,4 @@
-"""Official US data: the Board's curve, Treasury bills, the SPF and any FRED series.
+"""Official US data: the Board's curves, Treasury bills, the CPI, the SPF and any FRED series.
 
 Files are downloaded and cached. Every function also takes `data`, a folder that holds the
 publishers' files under their own names, for machines without internet.
@@ -22,6 +22,7 @@ from riskpremia.data.panel import Panel
 from riskpremia.data.parsing import spf
 from riskpremia.data.parsing.files import File
 from riskpremia.data.parsing.table import TextTable, read_table
+from riskpremia.data.prices import PriceIndex
 from riskpremia.data.screening import Screening
 from riskpremia.data.source import Source
 from riskpremia.data.sources.download import check_numbers, download_notes, fetch, files_below
@@ -37,6 +38,8 @@ DEFAULT_MATURITIES = (0.25, 0.5, 1, 2, 4, 7, 10)
 _ACM_MONTHS = (1, 3, 4, 5, 6, 8, 10, 12, 15, 18, 24, 30, 36, 48, 60, 72, 84, 96, 108, 114, 120)
 _BOARD_CURVE = "feds200628.csv"
 _BOARD = "US Treasury zero-coupon curve, Federal Reserve Board (Gürkaynak, Sack and Wright)"
+_TIPS = "US TIPS zero-coupon curve, Federal Reserve Board (Gürkaynak, Sack and Wright)"
+_CPI = "US consumer price index, Bureau of Labor Statistics, through FRED"
 _BILLS = {0.25: "DTB3", 0.5: "DTB6"}
 _SPF_FILES = {
     name: f"mean_{(name[:-1] if name[-1] in '23456ABCD' else name).lower()}_level.xlsx"
@@ -53,6 +56,7 @@ _FOLDERS = {  # where each kind of file name is published
     r"spf-release-dates\.txt": _SPF,
     r"ACMTermPremium\.xls": _NEW_YORK + "data_indicators/",
     r"\w*Laubach_Williams_\w+\.xlsx": _NEW_YORK + "economists/williams/data/",
+    r"DKW_updates\.csv": "https://www.federalreserve.gov/econres/notes/feds-notes/",
     r"USMPD\.xlsx": "https://www.frbsf.org/wp-content/uploads/",
 }
 FRED = "https://fred.stlouisfed.org/graph/fredgraph.csv?id="
@@ -158,6 +162,52 @@ def _without_wrong_dates(curve: Curve, screening: Screening) -> Curve:
     source = screened.source.about(lambda cell: cell.series is None)
     wrong = curve.dates.isin(pd.DatetimeIndex([cell.date for cell in source.left_out]))
     return curve.on_dates(~wrong).with_source(source)
+
+
+@recorded
+def real_curve(
+    data: File | None = None,
+    *,
+    start: When = None,
+    end: When = None,
+    maturities: Iterable[str | float] = (5, 10),
+    keep_outliers: bool = False,
+) -> Curve:
+    """The Board's daily zero curve of inflation-indexed Treasuries (TIPS), since 1999.
+
+    Parameters
+    ----------
+    data
+        A folder with feds200805.csv. Without one, it is downloaded.
+    start, end, keep_outliers
+        As for `Curve`.
+    maturities
+        Whole years from 2 to 20. Those under 5 start in 2004.
+    """
+    wanted = sorted(set(in_years(maturities)))
+    if not wanted or not set(wanted) <= set(range(2, 21)):
+        raise OptionError("The TIPS curve has whole years from 2 to 20. Choose those `maturities`.")
+    board = read_table(file := path("feds200805.csv", data))
+    columns = {years: board.series(f"TIPSY{years:02.0f}") for years in wanted}
+    source = replace(_source([file], data), name=_TIPS, kind="real")
+    curve = _daily_curve(pd.concat(columns, axis=1, sort=True), source)
+    screening = Screening(start, end, keep_outliers=keep_outliers)
+    return Curve.from_panel(Panel.of_zeros(curve.yields, source), "percent", screening)
+
+
+@recorded
+def prices(data: File | None = None, *, keep_outliers: bool = False) -> PriceIndex:
+    """The consumer price index for all urban consumers, seasonally adjusted.
+
+    Parameters
+    ----------
+    data, keep_outliers
+        As for `curve`. The folder holds CPIAUCSL.csv.
+    """
+    file = path("CPIAUCSL.csv", data)
+    source = replace(_source([file], data), name=_CPI)
+    levels = read_table(file).series("CPIAUCSL")
+    return PriceIndex(levels, keep_outliers=keep_outliers, source=source)
 
 
 def with_early_bill_rate(funds_rate: pd.Series, curve: Curve) -> Curve:
