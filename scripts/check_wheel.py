@@ -20,6 +20,7 @@ JOBS = {  # output folder: arguments
     "termpremium": ["termpremium", "--sample", "--export", "png,pdf,tex,xlsx"],
     "hidden": ["hidden", "--sample"],
     "rstar": ["rstar", "--sample"],
+    "inflation": ["inflation", "--sample"],
     "valuation": ["valuation", "--sample"],
 }
 YIELDS = "date,1y,10y\n2024-01-31,4.7,4.0\n2024-02-29,5.0,4.2\n2024-03-31,5.0,4.2\n"

@@ -12,7 +12,9 @@ from .bonds.shadow.fit import ShadowRateFit as ShadowRateFit
 from .bonds.shadow.model import ShadowRateModel as ShadowRateModel
 from .data.curve import Curve as Curve
 from .data.parsing.series import read_series as read_series
+from .data.prices import PriceIndex as PriceIndex
 from .data.readers import read_curve as read_curve
+from .data.readers import read_prices as read_prices
 from .data.readers import read_surveys as read_surveys
 from .data.sources import markets as markets
 from .data.sources import us as us
@@ -34,6 +36,8 @@ from .errors import RiskPremiaError as RiskPremiaError
 from .errors import StaleDataError as StaleDataError
 from .estimation.bootstrap import Bootstrap as Bootstrap
 from .estimation.replication import replicate as replicate
+from .inflation.fit import InflationFit as InflationFit
+from .inflation.model import InflationModel as InflationModel
 from .report.document import Report as Report
 from .report.families import make_report as make_report
 from .report.tables import Table as Table

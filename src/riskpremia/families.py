@@ -18,6 +18,7 @@ FAMILIES = [
     "riskpremia.bonds.acm.family",
     "riskpremia.bonds.hidden.family",
     "riskpremia.rstar.family",
+    "riskpremia.inflation.family",
     "riskpremia.valuation.family",
     "riskpremia.disasters.family",
 ]

@@ -16,7 +16,7 @@ from riskpremia.report.page import Block, Section
 from riskpremia.report.tables import Table
 from riskpremia.studies.staleness import lagging_yields
 
-_ERRORS = {"count": "Count", "mean_bp": "Mean error", "rmse_bp": "RMSE"}
+ERROR_HEADINGS = {"count": "Count", "mean_bp": "Mean error", "rmse_bp": "RMSE"}
 _MOST_ROWS = 12
 _FEW_DRAWS = 100
 
@@ -77,13 +77,13 @@ def prior_effect(fit: BondFit) -> list[Chart]:
 
 def fit_section(fit: BondFit, bootstrap: BondBootstrap | None, truth: BondSample | None) -> Section:
     rmse = 100 * (fit.residuals**2).stack().mean() ** 0.5
-    errors = _thinned(fit.yield_errors).rename(index=maturity_label, columns=_ERRORS)
+    errors = _thinned(fit.yield_errors).rename(index=maturity_label, columns=ERROR_HEADINGS)
     blocks: list[Block] = [
         f"The model misses the observed yields by {rmse:.1f} basis points (RMSE).",
         Table("Yield errors", errors.rename_axis("Maturity"), 1, "Observed less fitted, in bp."),
     ]
     if charts.reads_surveys(fit):
-        errors = fit.survey_errors.rename(columns=_ERRORS).rename_axis("Series")
+        errors = fit.survey_errors.rename(columns=ERROR_HEADINGS).rename_axis("Series")
         blocks += [
             charts.survey_fit(fit),
             Table("Survey errors", errors, 1, "Survey less model, in bp."),
