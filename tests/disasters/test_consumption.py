@@ -6,7 +6,7 @@ import pytest
 
 import riskpremia as rp
 from riskpremia.disasters.consumption import annual_levels
-from riskpremia.disasters.outliers import find_outliers
+from riskpremia.disasters.outliers import suspect_moves
 
 
 def test_quarters_are_averaged_over_whole_years_and_divided_by_population(tmp_path):
@@ -114,6 +114,6 @@ def test_a_lockdown_quarter_stays_in_and_is_named(tmp_path):
 
 
 def test_seasons_and_us_history_are_not_outliers(real_data):
-    assert not list(find_outliers(rp.us_consumption(real_data / "us")))
+    assert not list(suspect_moves(rp.us_consumption(real_data / "us")))
     seasons = pd.Series(np.tile([100.0, 101, 100, 118], 20))
-    assert not list(find_outliers(seasons, 4))
+    assert not list(suspect_moves(seasons, 4))

@@ -16,10 +16,10 @@ from riskpremia.arrays import Array
 from riskpremia.bonds.dynamics import Dynamics, evaluate
 from riskpremia.bonds.maturity import BILL, spot_weights
 from riskpremia.estimation.covariance import error_directions
+from riskpremia.estimation.transforms import jacobian
 from riskpremia.immutable import Immutable
 
 VARIANCE_SHARES = np.array([0.5, 0.25, 0.25])  # constant, level, slope
-STEP = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +48,11 @@ class DriftErrors(Immutable):
     def effects(self, dynamics: Dynamics, start: float, end: float) -> Array:
         """For each error, the row that it adds to the rate expected from `start` to `end` years."""
         years, weights = spot_weights([(start, end)])
-        moves = STEP * np.eye(len(self.rows) + 1, len(self.rows), -1)
-        rows = np.vstack([weights @ self.applied(dynamics, move).expected(years) for move in moves])
-        return (rows[1:] - rows[0]) / STEP
+
+        def expected(draws: Array) -> Array:
+            return weights[0] @ self.applied(dynamics, draws).expected(years)
+
+        return jacobian(expected, np.zeros(len(self.rows))).T
 
     def given(self, effects: Array, sd: float) -> Self:
         """What is left of the errors once a quantity with these `effects` is known within `sd`."""

@@ -98,13 +98,8 @@ class Curve:
     def from_panel(cls, panel: Panel, units: str | None, screening: Screening) -> Self:
         """The wanted part of some quoted yields, checked, screened and converted: for readers."""
         panel = zero_panel(panel, units, screening)
-        curve = cls.from_arrays(
-            panel.dates,
-            panel.maturities,
-            panel.values,
-            frequency=panel.frequency,
-            source=panel.source,
-        )
+        arrays = panel.dates, panel.maturities, panel.values
+        curve = cls.from_arrays(*arrays, frequency=panel.frequency, source=panel.source)
         curve._empty_cells = tuple((m, _frozen(days, days.dtype)) for m, days in panel.empty_cells)
         curve = curve.between(screening.start, screening.end)
         return curve if screening.maturities is None else curve.select(screening.maturities)
@@ -244,15 +239,8 @@ class Curve:
         if not rows.any():
             raise DataError("Those maturities have no yields on these dates. Choose others.")
         labels = {None, *map(maturity_label, self._maturities[columns])}
-        curve = self.from_arrays(
-            self._dates[rows],
-            self._maturities[columns],
-            self._values[np.ix_(rows, columns)],
-            frequency=self._frequency,
-            source=self._source.about(lambda cell: cell.series in labels),
-        )
-        curve._empty_cells = self._empty_cells
-        return curve
+        source = self._source.about(lambda cell: cell.series in labels)
+        return self._part(np.asarray(rows), columns, self._frequency).with_source(source)
 
     def on_dates(self, kept: np.ndarray) -> Self:
         """Only some dates; the others become gaps.
@@ -322,9 +310,7 @@ class Curve:
 
     def simulated(self, yields: ArrayLike) -> Self:
         """As `with_yields`, but marked as simulated in every output."""
-        return self.from_arrays(
-            self._dates, self._maturities, yields, frequency=self._frequency, source=SIMULATED
-        )
+        return self.with_yields(yields).with_source(SIMULATED)
 
     def describe(self) -> dict[str, str]:
         """What was understood, as labelled lines of plain text."""
@@ -393,10 +379,13 @@ class Curve:
     def _rows(self, rows: np.ndarray, frequency: Frequency) -> Self:
         if frequency == self._frequency and rows.all():
             return self
+        return self._part(rows, slice(None), frequency)
+
+    def _part(self, rows: np.ndarray, columns: np.ndarray | slice, frequency: Frequency) -> Self:
         curve = self.from_arrays(
             self._dates[rows],
-            self._maturities,
-            self._values[rows],
+            self._maturities[columns],
+            self._values[rows][:, columns],
             frequency=frequency,
             source=self._source,
         )

@@ -167,10 +167,7 @@ class Surveys:
 
     def with_values(self, values: ArrayLike) -> Self:
         """Other answers to the same questions, unchecked: for simulated draws."""
-        surveys = self.__class__.__new__(self.__class__)
-        surveys._rows = self._rows.assign(value=np.array(values, dtype=float))
-        surveys._source = self._source
-        return surveys
+        return self._subset(self._rows.assign(value=np.array(values, dtype=float)), self._source)
 
     def with_source(self, source: Source) -> Self:
         """The same forecasts, with another account of where they came from."""

@@ -7,8 +7,8 @@ from riskpremia.arrays import Array
 from riskpremia.disasters import preferences
 from riskpremia.disasters.calibration import Calibration, Variant
 from riskpremia.disasters.chain import transitions_from
-from riskpremia.disasters.price_functions import PriceFunctions
 from riskpremia.disasters.quadrature import Quadrature
+from riskpremia.disasters.solver import PriceFunctions
 
 _STAGES = (0, 1, 2, 3, 5, 8, 13, 21, 34, 60)
 _WITHIN = 0.5  # severities checked: a loss of half of consumption a year, to a like gain

@@ -78,9 +78,9 @@ def disasters(
     """
     from riskpremia.cli.outputs import delivery
     from riskpremia.disasters import consumption as consumption_data
-    from riskpremia.disasters.report.page import report
     from riskpremia.disasters.report.tables import premium_table
     from riskpremia.disasters.sample import simulate_sample
+    from riskpremia.report.families import make_report
 
     sources = sum([consumption is not None, us or data is not None, sample])
     if sources > 1:
@@ -93,15 +93,9 @@ def disasters(
     model = _model(calibration, settings or [], bounds)
     sweeps = _assignments("--sweep", sweep or [])
 
+    read = [consumption, calibration]
     with delivery(
-        "disasters",
-        out,
-        export,
-        quiet,
-        [consumption, calibration],
-        title,
-        simulated=sample,
-        saves_model=False,
+        "disasters", out, export, quiet, read, title, simulated=sample, saves_model=False
     ) as deliver:
         levels, truth, source = None, None, {}
         if consumption is not None:
@@ -131,7 +125,7 @@ def disasters(
             jobs=jobs,
             scheduler=scheduler,
         )
-        deliver(report(study, source=source, truth=truth))
+        deliver(make_report(study, source=source, truth=truth))
         if not quiet:
             print(premium_table(study), end="\n\n")
 

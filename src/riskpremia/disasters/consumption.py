@@ -10,7 +10,7 @@ from riskpremia.data.frequency import STEP, infer_frequency, periods
 from riskpremia.data.parsing.files import File
 from riskpremia.data.parsing.table import TextTable, listing, read_table
 from riskpremia.data.sources import us
-from riskpremia.disasters.outliers import find_outliers
+from riskpremia.disasters.outliers import suspect_moves
 from riskpremia.errors import DataError
 
 _MOST_GROWTH = 0.7  # in logs: a halving or a doubling within a year
@@ -115,7 +115,7 @@ def _screened(series: pd.Series, subject: str, keep_outliers: bool) -> pd.Series
     dates = pd.DatetimeIndex(known.index)
     per_year = round(1 / STEP[infer_frequency(dates)])
     known.index = dates.to_period({1: "Y", 4: "Q"}.get(per_year, "M"))
-    for outlier in () if keep_outliers else find_outliers(known, per_year):
+    for outlier in () if keep_outliers else suspect_moves(known, per_year):
         if outlier.refused:
             raise DataError(
                 f"{subject} {outlier.description}, amid ordinary growth, as after a typing error "
@@ -145,10 +145,7 @@ def _by_year(series: pd.Series, subject: str) -> pd.Series:
 
 
 def _only_column(table: TextTable, population: str | None) -> str:
-    others = {table.date_column, population}
-    if table.find("year") == table.date_column:  # the rest of the date may follow
-        others |= {table.find(part) for part in ("quarter", "qtr", "month", "day")}
-    numeric = [name for name in table.columns if name not in others and table.is_numeric(name)]
+    numeric = [n for n in table.value_columns if n != population and table.is_numeric(n)]
     if not numeric:
         raise DataError(f"{table.name} has no column of numbers. Add one of consumption.")
     if len(numeric) > 1:

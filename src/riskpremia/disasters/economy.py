@@ -5,6 +5,7 @@ import pandas as pd
 
 from riskpremia.disasters.calibration import Calibration
 from riskpremia.errors import OptionError
+from riskpremia.estimation.replication import check_seed
 
 _MOST_YEARS = 10_000  # the level of consumption would soon overflow
 _YEARS_AFTER_EPISODE = 10
@@ -14,8 +15,7 @@ def simulate_economy(model: Calibration, years: int, seed: int) -> pd.DataFrame:
     """A history from a calm year 0, as `DisasterModel.simulate` describes it."""
     if not 1 <= years <= _MOST_YEARS:
         raise OptionError(f"Cannot simulate {years} years. Ask for 1 to {_MOST_YEARS:,}.")
-    if seed < 0:
-        raise OptionError(f"The seed {seed} is negative. Give a whole number from 0 up.")
+    check_seed(seed)
     rng = np.random.default_rng(seed)
     noise, shock, draw = rng.standard_normal((3, years + 1))
     disaster, severity = np.zeros(years + 1, dtype=bool), np.zeros(years + 1)

@@ -10,7 +10,7 @@ exp(λc) has no finite price if the product grows without limit in a tail that n
 """
 
 from riskpremia.disasters.calibration import Calibration, Variant
-from riskpremia.disasters.price_functions import PriceFunctions
+from riskpremia.disasters.solver import PriceFunctions
 
 _NO_UTILITY = "No asset has a finite price: the value of future consumption diverges"
 _NO_EQUITY = "Equity has no finite price"

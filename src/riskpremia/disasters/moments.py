@@ -9,6 +9,7 @@ import pandas as pd
 from riskpremia.arrays import Array
 from riskpremia.errors import OptionError
 from riskpremia.estimation.bands import percentile_band
+from riskpremia.estimation.replication import check_seed
 from riskpremia.immutable import Immutable
 
 MOMENTS = ("riskfree_mean", "riskfree_sd", "equity_mean", "equity_sd", "premium")
@@ -68,8 +69,7 @@ def check_draws(paths: int, years: int, seed: int) -> None:
         raise OptionError(f"Cannot simulate {paths} paths. Ask for 2 to 1,000,000.")
     if not 10 <= years <= 1000:
         raise OptionError(f"Cannot simulate paths of {years} years. Ask for 10 to 1,000.")
-    if seed < 0:
-        raise OptionError(f"The seed {seed} is negative. Give a whole number from 0 up.")
+    check_seed(seed)
 
 
 def summarise(batches: Iterable[Returns], note: str) -> ReturnStatistics:

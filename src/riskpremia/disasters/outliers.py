@@ -27,7 +27,7 @@ class Outlier:
     refused: bool
 
 
-def find_outliers(levels: pd.Series, per_year: int = 1) -> Iterator[Outlier]:
+def suspect_moves(levels: pd.Series, per_year: int = 1) -> Iterator[Outlier]:
     """The suspect moves in consecutive, positive `levels`, of which a year has `per_year`."""
     values, growth = levels.to_numpy(), np.diff(np.log(levels.to_numpy()))
     moves = growth - np.median(growth) if len(growth) > 2 else growth

@@ -14,9 +14,8 @@ from riskpremia.arrays import Array
 from riskpremia.disasters import accuracy, existence, solver
 from riskpremia.disasters.calibration import Calibration, Variant
 from riskpremia.disasters.chain import Chain, build_chain, first_grids
-from riskpremia.disasters.price_functions import PriceFunctions
 from riskpremia.disasters.quadrature import Quadrature
-from riskpremia.disasters.solver import Unbounded, Unconverged
+from riskpremia.disasters.solver import PriceFunctions, Unbounded, Unconverged
 
 _MOST_ERROR = 0.5  # the largest Euler error in percent, at resolution 1 or more
 _AIM = 1.5e-4  # error of interpolation in log prices, at resolution 1

@@ -14,9 +14,8 @@ from riskpremia.disasters.calibration import Calibration, Variant, check_variant
 from riskpremia.disasters.consumption import annual_levels
 from riskpremia.disasters.economy import single_disaster
 from riskpremia.disasters.moments import Returns, ReturnStatistics, check_draws, summarise
-from riskpremia.disasters.price_functions import PriceFunctions
 from riskpremia.disasters.refinement import solve_functions
-from riskpremia.disasters.solver import Unbounded, Unconverged
+from riskpremia.disasters.solver import PriceFunctions, Unbounded, Unconverged
 from riskpremia.errors import EstimationError, NoFinitePriceError, OptionError
 from riskpremia.results import Summarized, Summary
 
@@ -223,7 +222,7 @@ def solve(model: Calibration, variant: Variant, resolution: float) -> DisasterSo
     if reason := existence.unbounded_utility(model, variant):
         raise NoFinitePriceError(reason)
     try:
-        with np.errstate(all="ignore"):  # the solver checks its results itmodel
+        with np.errstate(all="ignore"):  # the solver checks its results itself
             functions, errors = solve_functions(model, variant, resolution)
     except Unbounded:
         raise NoFinitePriceError(existence.why_no_utility(model)) from None

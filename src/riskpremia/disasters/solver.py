@@ -18,7 +18,8 @@ from riskpremia.arrays import Array
 from riskpremia.disasters import preferences
 from riskpremia.disasters.calibration import Calibration
 from riskpremia.disasters.chain import Chain
-from riskpremia.disasters.grid import RESET, banded_jacobian
+from riskpremia.disasters.grid import RESET, Grid, banded_jacobian
+from riskpremia.disasters.quadrature import Quadrature
 
 TOLERANCE = 1e-8
 """The largest residual that the recursion for utility may leave at any node."""
@@ -53,6 +54,24 @@ class Prices:
     equivalent: list[Array]
     riskfree: list[Array]
     state_prices: list[Array]
+
+
+@dataclass(frozen=True)
+class PriceFunctions:
+    """Logs of prices and gross returns at the start and on each grid of beliefs.
+
+    If equity has no finite price, its two lists are empty, and `unpriced` marks the rows of the
+    last grid at which it was found to have none.
+    """
+
+    rule: Quadrature
+    grids: tuple[Grid, ...]
+    utility: list[Array]
+    equivalent: list[Array]
+    riskfree: list[Array]
+    price_dividend: list[Array]
+    expected_return: list[Array]
+    unpriced: NDArray[np.bool_] | None
 
 
 def newton_step(

@@ -83,9 +83,8 @@ def regress(
     *,
     lags: int = 0,
     correction: Literal["HC1", "HC3"] = "HC1",
-    constant: bool = True,
 ) -> Regression:
-    """Regress `y` on `x`, matching pandas rows by label and leaving out incomplete ones.
+    """Regress `y` on a constant and `x`, matching rows by label and leaving out incomplete ones.
 
     Parameters
     ----------
@@ -101,8 +100,7 @@ def regress(
     labelled = isinstance(y, pd.Series) and isinstance(x, pd.Series | pd.DataFrame)
     frame = pd.DataFrame(x)
     frame = frame.reindex(target.index) if labelled else frame.set_axis(target.index)
-    if constant:
-        frame.insert(0, CONSTANT, 1.0)
+    frame.insert(0, CONSTANT, 1.0)
     design, response = frame.to_numpy(dtype=float), target.to_numpy()
     complete = np.isfinite(response) & np.isfinite(design).all(axis=1)
     design, response = design[complete], response[complete]
@@ -117,7 +115,7 @@ def regress(
         corrected = residuals * np.sqrt(rows / (rows - columns))
     influence = np.zeros(frame.shape)
     influence[complete] = weights * corrected[:, None]
-    variation = response - response.mean() if constant else response
+    variation = response - response.mean()
     return Regression(
         coefficients=pd.Series(coefficients, index=frame.columns),
         covariance=pd.DataFrame(newey_west(influence, lags), frame.columns, frame.columns),

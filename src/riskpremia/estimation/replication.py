@@ -43,6 +43,11 @@ class Replications:
         return np.stack([result[name] for result in self.results.values()])
 
 
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise OptionError(f"The seed {seed} is negative. Give a whole number from 0 up.")
+
+
 def describe_failures(failures: Mapping[int, str], total: int) -> str:
     """A sentence for a summary or a report: how many of `total` replications failed, and why."""
     if not failures:
@@ -130,8 +135,7 @@ def _run(
         raise OptionError(
             f"Cannot run on {jobs} workers. Set `jobs` to 1 or more, or leave it out."
         )
-    if seed < 0:
-        raise OptionError(f"The seed {seed} is negative. Give a whole number from 0 up.")
+    check_seed(seed)
     if _inside_task.get():
         outcomes = _run_batch(task, seed, range(n))
     else:

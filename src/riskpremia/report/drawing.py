@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from riskpremia.report import theme
 from riskpremia.report.chart import Chart, Plot, Spec, Trace
 
-__all__ = ["Chart", "bars", "choice", "histogram", "lines", "multiples", "points"]
+__all__ = ["Chart", "bars", "choice", "histogram", "labelled", "lines", "multiples", "points"]
 
 _LIMIT = re.compile(r"(.*)_(lower|upper)(?:_(\d+))?", re.DOTALL)
 _LONG_GAP_DAYS = 60
@@ -215,6 +215,13 @@ def choice(charts: Mapping[str, Chart], *, label: str, shown: str) -> Chart:
         The name of the chart that the page opens with, and that is exported.
     """
     return replace(charts[shown], menu=label, options=charts)
+
+
+def labelled(frame: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
+    """The columns that have `labels`, each with any band, under those labels and in their order."""
+    ends = ("", "_lower", "_upper")
+    names = {name + end: label + end for name, label in labels.items() for end in ends}
+    return frame.filter(names).rename(columns=names)
 
 
 def _traces(

@@ -16,13 +16,13 @@ from riskpremia.errors import OptionError
 from riskpremia.estimation.bands import LEVEL, percentile_band, tail, with_band
 from riskpremia.estimation.bootstrap import Bootstrap
 from riskpremia.estimation.replication import replicate, run_each
+from riskpremia.rstar.options import NaturalRateOptions
 from riskpremia.rstar.regression import (
     Regressions,
     regression_estimates,
     regressors_in,
     to_bandwidths,
 )
-from riskpremia.rstar.specification import Specification
 from riskpremia.rstar.tracking import Tracking
 
 MOST_DRAWS = 20_000
@@ -97,7 +97,11 @@ class NaturalRateBootstrap(Bootstrap):
 
 
 def run_bootstrap(
-    model: Specification, regressions: Regressions, n: int, persistent: bool, work: dict[str, Any]
+    model: NaturalRateOptions,
+    regressions: Regressions,
+    n: int,
+    persistent: bool,
+    work: dict[str, Any],
 ) -> tuple[pd.DataFrame, dict[int, str], Draws]:
     """The draws of the bandwidths, the failures, and each draw's surveys."""
     if not 2 <= n <= MOST_DRAWS:
@@ -121,7 +125,7 @@ def run_bootstrap(
 
 
 def _batch(
-    model: Specification,
+    model: NaturalRateOptions,
     regressions: Regressions,
     persistent: bool,
     index: int,

@@ -16,7 +16,7 @@ from riskpremia.errors import DataError, EstimationError
 from riskpremia.estimation.bands import LEVEL, percentile_band, tail, with_band
 from riskpremia.estimation.replication import describe_failures, replicate
 from riskpremia.results import Summarized, Summary
-from riskpremia.rstar.fit import NaturalRateFit, interpolated
+from riskpremia.rstar.fit import NaturalRateFit, with_regressors
 from riskpremia.rstar.horizons import direct_surveys
 from riskpremia.statespace.simulation import accumulate
 
@@ -94,7 +94,7 @@ def compare_with_affine(
         As for any bootstrap.
     """
     tail(level)
-    fit, curve = fit.paper, interpolated(curve, fit.model.maturities)
+    fit, curve = fit.paper, with_regressors(curve, fit.model.maturities)
     years = tuple(fit.model.maturities)
     dates = fit.curve.resample("monthly").dates.intersection(curve.dates)
     if len(dates) < 2 * BLOCK_MONTHS:
@@ -114,11 +114,8 @@ def compare_with_affine(
         fit.estimates["nominal"][dates].rename("nonlinear"),
         fit.linear().estimates["nominal"][dates].rename("linear"),
     ]
-    model, fits, notes = (
-        AffineModel(len(years), exact=years, prior="none", uncertainty="sampling"),
-        {},
-        {},
-    )
+    model = AffineModel(len(years), exact=years, prior="none", uncertainty="sampling")
+    fits, notes = {}, {}
     for name, anchor in zip(MODELS, (None, surveys), strict=True):
         try:
             affine = model.fit(curve, anchor, estimate_end=fit.estimate_end, seed=seed)
@@ -158,9 +155,8 @@ def _draw(fit: AffineFit, index: int, rng: np.random.Generator) -> dict[str, Arr
         expected = replace(fit, curve=curve).survey_fit.set_index("date")["fitted"]
         answers = expected + rng.choice(errors - errors.mean(), len(expected))
         surveys = direct_surveys({"short_rate": answers})
-    return {
-        "loadings": _long_run(AffineModel(**vars(fit.model)).fit(curve, surveys, start=fit.params))
-    }
+    again = AffineModel(**vars(fit.model)).fit(curve, surveys, start=fit.params)
+    return {"loadings": _long_run(again)}
 
 
 def _resample_curve(fit: AffineFit, rng: np.random.Generator) -> Curve:

@@ -20,12 +20,8 @@ from riskpremia.results import Fit, Summary
 from riskpremia.rstar.bootstrap import NaturalRateBootstrap, run_bootstrap
 from riskpremia.rstar.episodes import drawn_reach, rstar_episode, tracked_reach
 from riskpremia.rstar.horizons import VARIABLES, constant_horizons, direct_surveys
-from riskpremia.rstar.regression import (
-    Regressions,
-    regression_estimates,
-    regressors_in,
-)
-from riskpremia.rstar.specification import Specification
+from riskpremia.rstar.options import NaturalRateOptions
+from riskpremia.rstar.regression import Regressions, regression_estimates, regressors_in
 from riskpremia.rstar.tracking import STALE_YEARS, Tracking
 from riskpremia.studies.changes import episode_dates
 from riskpremia.studies.events.responses import Responses
@@ -55,7 +51,7 @@ class NaturalRateFit(Fit):
 
     kind: ClassVar[str] = "rstar"
 
-    model: Specification
+    model: NaturalRateOptions
     curve: Curve
     surveys: Surveys
     horizons: pd.DataFrame
@@ -314,7 +310,7 @@ class NaturalRateFit(Fit):
         surveys
             Newer surveys. Tracking follows them; the paper's regression only shows them.
         """
-        new_data = interpolated(new_data, self.model.maturities)
+        new_data = with_regressors(new_data, self.model.maturities)
         curve = usable_curve(extend_curve(self.curve, new_data), self.model.maturities)
         if surveys is None:
             return replace(self, curve=curve)
@@ -411,7 +407,7 @@ class NaturalRateFit(Fit):
         }
 
 
-def interpolated(curve: Curve, maturities: Sequence[float]) -> Curve:
+def with_regressors(curve: Curve, maturities: Sequence[float]) -> Curve:
     """`curve`, with those of `maturities` that it lacks but has near neighbours on both sides."""
     own = curve.maturities
     gaps = np.diff(own, prepend=-np.inf, append=np.inf)
@@ -425,7 +421,7 @@ def interpolated(curve: Curve, maturities: Sequence[float]) -> Curve:
 
 def usable_curve(curve: Curve, maturities: Sequence[float]) -> Curve:
     """The dates that have every regressor, with the yields of the 5-to-10-year forward if there."""
-    curve = interpolated(curve, maturities)
+    curve = with_regressors(curve, maturities)
     complete = curve.select(maturities).yields.dropna().index
     if not len(complete):
         raise DataError("No date has a yield at every maturity. Choose other `maturities`.")

@@ -22,15 +22,15 @@ from riskpremia.rstar.horizons import (
     with_yields,
 )
 from riskpremia.rstar.kernel import Design
+from riskpremia.rstar.options import NaturalRateOptions
 from riskpremia.rstar.regression import SurveyRegression
-from riskpremia.rstar.specification import Specification
 
 MOST_SURVEYS = 2000
 _SURVEYS_PER_COEFFICIENT = 3
 
 
 @dataclass(frozen=True)
-class NaturalRateModel(Specification):
+class NaturalRateModel(NaturalRateOptions):
     """r* and long-run inflation expectations on every date, from long-range surveys and yields.
 
     r* is the short rate expected 5 to 10 years ahead, less the inflation expected then.

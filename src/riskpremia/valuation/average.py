@@ -46,7 +46,7 @@ class AverageFit(ValuationFit):
     @property
     def members(self) -> dict[str, SingleFit]:
         """What is averaged: "returns", "growth" (by the more persistent one) and "momentum"."""
-        return {fit.specification: fit for fit in self._solutions}
+        return {fit.specification: fit for fit in self._averaged}
 
     def with_bootstrap(self, n: int, **work: Any) -> Self:
         """The same fit with bands from a bootstrap of each specification, which is saved with it.
@@ -58,7 +58,7 @@ class AverageFit(ValuationFit):
         **work
             `jobs` or `scheduler`; see `replicate`.
         """
-        used = {name: fit for name, fit in self._fits.items() if fit in self._solutions}
+        used = {name: fit for name, fit in self._fits.items() if fit in self._averaged}
         return replace(self, **{name: fit.with_bootstrap(n, **work) for name, fit in used.items()})
 
     def compare_optima(self) -> pd.DataFrame:
@@ -88,7 +88,7 @@ class AverageFit(ValuationFit):
         return {"paper": self.paper, "rival": self.rival, "momentum": self.momentum}
 
     @property
-    def _solutions(self) -> list[SingleFit]:
+    def _averaged(self) -> list[SingleFit]:
         return [fit for fit in self._fits.values() if fit is self.paper or fit.parameters.distinct]
 
     def _on(self, data: Valuation) -> Self:

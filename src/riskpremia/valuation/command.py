@@ -104,10 +104,10 @@ def valuation(
         raise OptionError("--bootstrap tests one market. Choose it with --region.")
 
     from riskpremia.cli.outputs import delivery
+    from riskpremia.report.families import make_report
     from riskpremia.valuation.data.files import read_valuation, read_valuations
     from riskpremia.valuation.model import MomentumModel, PresentValueModel, ValuationModel
     from riskpremia.valuation.report import markets as valuation_markets
-    from riskpremia.valuation.report.page import report
     from riskpremia.valuation.sample import valuation as simulate
     from riskpremia.valuation.single import DRAWS
 
@@ -137,7 +137,7 @@ def valuation(
         if model != "momentum":  # these examine the paper's model
             tests = fit.likelihood_ratio_tests(bootstrap, seed=seed, **work)
             scattered = fit.random_starts(starts, seed=seed, **work) if starts else None
-        deliver(report(fit, tests=tests, starts=scattered, sample=known))
+        deliver(make_report(fit, tests=tests, starts=scattered, sample=known))
 
 
 def on_new_files(fit: "AnyFit", given: inputs.SurveyInputs, end: str | None) -> "AnyFit":

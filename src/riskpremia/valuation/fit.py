@@ -23,7 +23,7 @@ from riskpremia.valuation.expectations import COLUMNS
 HORIZONS = (1, 5, 10)
 
 
-class Solution(Protocol):
+class Member(Protocol):
     """One specification on the data, per period and as decimals. Arrays are (dates, 2)."""
 
     def _means(self, periods: int, smoothed: bool) -> Array: ...
@@ -48,7 +48,7 @@ class ValuationFit(Fit):
 
     @property
     @abstractmethod
-    def _solutions(self) -> Sequence[Solution]:
+    def _averaged(self) -> Sequence[Member]:
         """What is averaged."""
 
     @property
@@ -75,7 +75,7 @@ class ValuationFit(Fit):
         smoothed
             Use all the data for each date, and not only those up to it.
         """
-        means = [one._means(self._periods(years), smoothed) for one in self._solutions]
+        means = [one._means(self._periods(years), smoothed) for one in self._averaged]
         return self._frame(self._percent * np.mean(means, axis=0), COLUMNS)
 
     def bands(
@@ -94,8 +94,8 @@ class ValuationFit(Fit):
             The probability inside the band.
         """
         periods = self._periods(years)
-        means = np.array([one._means(periods, smoothed) for one in self._solutions])
-        sds = np.sqrt([one._variances(periods, smoothed) for one in self._solutions])
+        means = np.array([one._means(periods, smoothed) for one in self._averaged])
+        sds = np.sqrt([one._variances(periods, smoothed) for one in self._averaged])
         columns = np.stack([means.mean(axis=0), *_mixture_band(means, sds, level)], axis=-1)
         names = [name + limit for name in COLUMNS for limit in ("", "_lower", "_upper")]
         return self._frame(self._percent * columns.reshape(-1, len(names)), names)
@@ -116,7 +116,7 @@ class ValuationFit(Fit):
         smoothed
             As for `expected`.
         """
-        parts = 100 * np.mean([one._ratio_parts(smoothed) for one in self._solutions], axis=0)
+        parts = 100 * np.mean([one._ratio_parts(smoothed) for one in self._averaged], axis=0)
         columns = np.column_stack([parts.sum(axis=1), parts])
         return self._frame(columns, ["deviation", "discount_rates", "growth"])
 
@@ -128,7 +128,7 @@ class ValuationFit(Fit):
         in_sample
             Take the variance of the parts of `decompose`, and not the model's long-run variance.
         """
-        spreads = [one._ratio_covariance() for one in self._solutions]
+        spreads = [one._ratio_covariance() for one in self._averaged]
         if in_sample:
             spreads = [np.cov(self.decompose().to_numpy()[:, 1:].T)]
         shares = np.mean([np.append(V.diagonal(), 2 * V[0, 1]) / V.sum() for V in spreads], axis=0)

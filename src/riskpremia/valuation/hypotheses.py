@@ -23,7 +23,8 @@ NULLS = {
     "growth_constant": "Expected growth is constant",
 }
 FREE_STARTS = 5  # random ones in each draw, besides the warm start
-HEAT, FINALISTS = 20, 3  # evaluations that each start gets, and the starts that then go on
+TRIAL_BUDGET = 20  # evaluations that each of many starts gets
+FOLLOWED = 3  # the best of them, which then go on
 PRECISION = 1e-3  # of a draw's log-likelihood, which is only ranked among the others
 
 
@@ -87,9 +88,9 @@ def simulated_statistic(
 def _highest(spec: Specification, starts: list[Array]) -> Run:
     """The best of these starts. Of many, only those that lead after a few steps are followed."""
     run = partial(optimize, spec.objective, tolerance=PRECISION)
-    if len(starts) > FINALISTS:
-        heats = sorted((run(start, budget=HEAT) for start in starts), key=lambda end: -end.value)
-        starts = [end.theta for end in heats[:FINALISTS]]
+    if len(starts) > FOLLOWED:
+        trials = [run(start, budget=TRIAL_BUDGET) for start in starts]
+        starts = [end.theta for end in sorted(trials, key=lambda end: -end.value)[:FOLLOWED]]
     return max(map(run, starts), key=lambda end: end.value)
 
 

@@ -10,10 +10,11 @@ from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 import numpy as np
 import pandas as pd
 
+from riskpremia.data.choices import check_choice
 from riskpremia.data.dates import When
 from riskpremia.data.frequency import Frequency
 from riskpremia.errors import DataError, EstimationError, OptionError, RiskPremiaError
-from riskpremia.estimation.replication import run_each
+from riskpremia.estimation.replication import check_seed, run_each
 from riskpremia.estimation.workflow import estimate
 from riskpremia.valuation.average import AverageFit
 from riskpremia.valuation.data.history import MONTHS
@@ -25,10 +26,10 @@ from riskpremia.valuation.parameters import Linearization, Parameters
 from riskpremia.valuation.search import STARTS, Optimum, find_optima, find_optimum
 from riskpremia.valuation.simulation import draw_history
 from riskpremia.valuation.single import MomentumFit, SingleFit
-from riskpremia.valuation.specification import REGIONS, Region, Specification
+from riskpremia.valuation.specification import Region, Specification
 
 Params: TypeAlias = Mapping[str, float] | pd.Series
-Search = Callable[[Specification], dict[str, Optimum]]
+FindOptima = Callable[[Specification], dict[str, Optimum]]
 Single = TypeVar("Single", bound=SingleFit)
 
 
@@ -37,7 +38,18 @@ class _Model(ABC):
     _ranking_years: ClassVar[int] = 1  # between estimates, for its R² out of sample
 
     @abstractmethod
-    def fit(self, data: Valuation, *, estimate_end: When = None, seed: int = 0) -> AnyFit: ...
+    def fit(self, data: Valuation, *, estimate_end: When = None, seed: int = 0) -> AnyFit:
+        """Estimate by maximum likelihood, and filter every date.
+
+        Parameters
+        ----------
+        data
+            Prices and payouts.
+        estimate_end
+            The last date to estimate on. Later dates are only filtered.
+        seed
+            Of the random starts, and of the bootstrap behind the bands.
+        """
 
     def fit_each(
         self,
@@ -67,8 +79,8 @@ class _Model(ABC):
         names = list(usable)
         task = partial(self._fit_one, estimate_end, seed)
         runs = run_each(task, usable.values(), jobs=jobs, scheduler=scheduler, label="Markets")
-        found = ([names[k] for k in runs.results], *zip(*runs.results.values(), strict=True))
-        fits, series, details = (dict(zip(found[0], part, strict=True)) for part in found[1:])
+        found = {names[k]: result for k, result in runs.results.items()}
+        fits, series, details = ({name: each[k] for name, each in found.items()} for k in range(3))
         failures |= {names[k]: reason for k, reason in runs.failures.items()}
         return Markets(fits, dict(sorted(failures.items())), pd.DataFrame(details).T, series)
 
@@ -137,9 +149,10 @@ class _SingleModel(_Model, Generic[Single]):
         rng = np.random.default_rng(seed)
         return draw_history(self._result.parameter_set.checked(params), periods, frequency, rng)[0]
 
-    def _estimate(self, data: Valuation, estimate_end: When, seed: int, search: Search) -> Single:
-        if seed < 0:
-            raise OptionError(f"The seed {seed} is negative. Give a whole number from 0 up.")
+    def _estimate(
+        self, data: Valuation, estimate_end: When, seed: int, search: FindOptima
+    ) -> Single:
+        check_seed(seed)
         sample = _checked(data).between(end=estimate_end)
         spec, end = Specification.of(observed_table(sample)), sample.dates[-1]
         optima = search(spec)
@@ -155,17 +168,6 @@ class ValuationModel(_Model):
     _ranking_years = 4
 
     def fit(self, data: Valuation, *, estimate_end: When = None, seed: int = 0) -> AverageFit:
-        """Estimate the three by maximum likelihood, and filter every date.
-
-        Parameters
-        ----------
-        data
-            Prices and payouts.
-        estimate_end
-            The last date to estimate on. Later dates are only filtered.
-        seed
-            Of the random starts, and of the bootstrap behind the bands.
-        """
         paper = PresentValueModel().fit(data, estimate_end=estimate_end, seed=seed)
         try:
             momentum = MomentumModel().fit(data, estimate_end=estimate_end, seed=seed)
@@ -193,17 +195,6 @@ class MomentumModel(_SingleModel[MomentumFit]):
     _result = MomentumFit
 
     def fit(self, data: Valuation, *, estimate_end: When = None, seed: int = 0) -> MomentumFit:
-        """Estimate by maximum likelihood, and filter every date.
-
-        Parameters
-        ----------
-        data
-            Prices and payouts.
-        estimate_end
-            The last date to estimate on. Later dates are only filtered.
-        seed
-            Of the random starts, and of the bootstrap behind the bands.
-        """
         search = partial(find_optima, seed=seed, variants=["momentum"])
         return self._estimate(data, estimate_end, seed, search)
 
@@ -226,10 +217,7 @@ class PresentValueModel(_SingleModel[PresentValueFit]):
     _result = PresentValueFit
 
     def __post_init__(self) -> None:
-        if self.persistent not in (None, *REGIONS):
-            raise OptionError(
-                f"'{self.persistent}' cannot be the persistent one. Choose returns or growth."
-            )
+        check_choice("`persistent`", self.persistent, Region)
 
     def fit(
         self,

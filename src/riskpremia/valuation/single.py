@@ -189,7 +189,7 @@ class SingleFit(ValuationFit):
         )
 
     @property
-    def _solutions(self) -> list[Self]:
+    def _averaged(self) -> list[Self]:
         return [self]
 
     def _on(self, data: Valuation) -> Self:

@@ -43,7 +43,7 @@ FREE = {
     "growth_constant": (0, 1, 3, 5, 7, 8),
 }
 _ORDER = {"returns": -1, "growth": 1}
-_NUDGE = 0.1
+_MARGIN = 0.1  # by which a warm start keeps off a boundary, in theta
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,8 +110,8 @@ class Specification(ParameterSpace):
         theta = self.encode(parameters.to_array())
         mirrored = [4, 5, 8, *([3] if self.variant in _ORDER else [])]
         stuck = [i in mirrored for i in FREE[self.variant]]
-        theta[stuck] = theta[stuck].clip(_NUDGE)
-        theta[9:10] = theta[9:10].clip(_NUDGE, math.pi / 2 - _NUDGE)
+        theta[stuck] = theta[stuck].clip(_MARGIN)
+        theta[9:10] = theta[9:10].clip(_MARGIN, math.pi / 2 - _MARGIN)
         return theta
 
     def start(self, number: int, rng: np.random.Generator) -> Array:

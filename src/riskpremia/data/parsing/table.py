@@ -54,20 +54,14 @@ class TextTable:
         check_choice("`date_order`", self.date_order, DateOrder)
 
     @classmethod
-    def from_frame(
-        cls,
-        frame: pd.DataFrame,
-        *,
-        date_column: str | None = None,
-        date_order: DateOrder | None = None,
-    ) -> Self:
+    def from_frame(cls, frame: pd.DataFrame, *, date_order: DateOrder | None = None) -> Self:
         """A data frame, dated by its index or by a column, to be read like any file."""
         if not isinstance(frame, pd.DataFrame):
             raise DataError(f"Expected a pandas DataFrame, not {type(frame).__name__}. Pass one.")
         name = "The data frame"
-        layout = find_dated_rows(frame_grid(frame), date_column)
+        layout = find_dated_rows(frame_grid(frame), None)
         if layout is None:
-            raise _no_dates(name, date_column)
+            raise _no_dates(name, None)
         return cls(name, *layout, date_order)
 
     @property
@@ -126,13 +120,13 @@ class TextTable:
         numbers = cells.str.fullmatch(NUMBER).sum()
         return bool(numbers > 0 and numbers >= cells.str.contains(r"\w\w\w").sum() / 2)
 
-    def dates(self, column: str | None = None) -> pd.DatetimeIndex:
+    def dates(self) -> pd.DatetimeIndex:
         """Each row's day. A month, quarter or year is dated by its last day."""
-        return self._dates(column).days
+        return self._dates.days
 
-    def period_months(self, column: str | None = None) -> Indices:
+    def period_months(self) -> Indices:
         """The length of the period that each row's date names: 0 for a day, else 1, 3 or 12."""
-        return self._dates(column).months
+        return self._dates.months
 
     def times(self, zone: str, column: str | None = None) -> pd.DatetimeIndex:
         """Each row's instant in `zone`, which also serves where a cell has no UTC offset."""
@@ -182,15 +176,9 @@ class TextTable:
         sample = self.cells.iloc[:: self.cells.size // 20_000 + 1][self.value_columns]
         return decimal_mark(pd.Series(sample.to_numpy().ravel(), dtype="str"), self.separator)
 
-    def _dates(self, column: str | None) -> Dates:
-        return self._own_dates if column is None else self._parse_dates(self.column(column))
-
     @cached_property
-    def _own_dates(self) -> Dates:
-        return self._parse_dates(self.date_column)
-
-    def _parse_dates(self, column: str) -> Dates:
-        cells = self.text(column)
+    def _dates(self) -> Dates:
+        column, cells = self.date_column, self.text(self.date_column)
         if plain(column) == "year":  # the rest of the date may be in further columns
             month, day, quarter = self.find("month"), self.find("day"), self.find("quarter", "qtr")
             if month:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.disasters.calibration import Calibration
-from riskpremia.disasters.outliers import find_outliers
+from riskpremia.disasters.outliers import suspect_moves
 from riskpremia.disasters.report.charts import disaster_beliefs
 from riskpremia.disasters.study import DisasterStudy
 from riskpremia.report.drawing import lines, multiples
@@ -50,7 +50,7 @@ def cautions(model: Calibration, history: pd.DataFrame) -> list[str]:
 
 def outliers(consumption: pd.Series) -> list[str]:
     """Moves that agents take at face value, though they may be errors."""
-    found = [each.description for each in find_outliers(consumption)]
+    found = [each.description for each in suspect_moves(consumption)]
     if not found:
         return []
     rest = len(found) - _MOST_SPELLS

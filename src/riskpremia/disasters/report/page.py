@@ -213,7 +213,7 @@ def _robustness(study: DisasterStudy) -> Section:
 
 def _method(study: DisasterStudy, errors: Mapping[str, Mapping[str, pd.DataFrame]]) -> list[Block]:
     values = study.asked.model.params.astype(object).fillna("none")
-    published = type(study.asked.model)().params.astype(object).fillna("none")
+    published = Calibration().params.astype(object).fillna("none")
     blocks: list[Block] = [
         "Consumption grows at a constant mean rate, except in disasters, which start and end at "
         "random and each have their own severity. Agents see only consumption. Each year they test "

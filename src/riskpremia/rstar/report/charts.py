@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from riskpremia.report.drawing import Chart, lines
+from riskpremia.report.drawing import Chart, labelled, lines
 from riskpremia.rstar.fit import NaturalRateFit
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ LABELS = {
     "term_premium": "Term premium",
 }
 _PERCENT = "Percent a year"
-_PAIR = ["rstar", "inflation"]
+_PAIR = {name: LABELS[name] for name in ("rstar", "inflation")}
 
 
 def natural_rate(
@@ -38,12 +38,9 @@ def natural_rate(
     truth
         The true series of a simulated sample.
     """
-    paths = _labelled(
-        (fit.estimates if bands is None else bands).filter(regex="^(rstar|inflation)")
-    )
-    paths = paths.drop(columns="rstar_paper", errors="ignore")
-    paper = _labelled(fit.estimates.filter(["rstar_paper"]))
-    true = pd.DataFrame() if truth is None else _labelled(truth[_PAIR]).add_suffix(", true")
+    paths = labelled(fit.estimates if bands is None else bands, _PAIR)
+    paper = labelled(fit.estimates, {"rstar_paper": LABELS["rstar_paper"]})
+    true = pd.DataFrame() if truth is None else labelled(truth, _PAIR).add_suffix(", true")
     far = fit.estimates["extrapolated"]
     if fit.tracks:  # before the first survey the bands are so wide that they would set the scale
         paths.loc[far.cummin(), paths.columns.str.contains("_lower|_upper")] = np.nan
@@ -54,7 +51,7 @@ def natural_rate(
         + (" Shaded dates are extrapolated." if far.any() else ""),
         y_title=_PERCENT,
         dashed=[*paper, *true],
-        dots=_labelled(fit.survey_points()[_PAIR]),
+        dots=labelled(fit.survey_points(), _PAIR),
         shade=far,
         levels=[0],
     )
@@ -111,11 +108,11 @@ def linear_natural_rate(fit: NaturalRateFit) -> Chart:
         A `NaturalRateFit`.
     """
     return lines(
-        _labelled(fit.linear().estimates[_PAIR]),
+        labelled(fit.linear().estimates, _PAIR),
         title="The same surveys, fitted by linear regressions",
         subtitle="Dots are the surveys.",
         y_title=_PERCENT,
-        dots=_labelled(fit.survey_points()[_PAIR]),
+        dots=labelled(fit.survey_points(), _PAIR),
         levels=[0],
     )
 
@@ -129,7 +126,7 @@ def forward_split(fit: NaturalRateFit) -> Chart:
         A `NaturalRateFit`.
     """
     return lines(
-        _labelled(fit.decompose()[[*_PAIR, "forward", "term_premium"]]),
+        labelled(fit.decompose(), LABELS),
         title="The 5-to-10-year forward rate and its parts",
         y_title=_PERCENT,
         levels=[0],
@@ -144,9 +141,9 @@ def natural_rate_changes(fit: NaturalRateFit) -> Chart:
     fit
         A `NaturalRateFit`.
     """
-    shares = 100 * fit.change_distribution().filter([*_PAIR, "forward"])
+    shares = 100 * labelled(fit.change_distribution(), LABELS)
     return lines(
-        _labelled(shares).set_axis(shares.index + 0.5),
+        shares.set_axis(shares.index + 0.5),
         title=f"Distribution of {fit.curve.frequency} changes",
         x_title="Change, basis points",
         y_title="Share in each basis point, %",
@@ -167,19 +164,11 @@ def affine_comparison(comparison: "AffineComparison", model: str = "with_surveys
     labels = {"nonlinear": "Nonlinear regression", model: "Affine model"}
     if model == "with_surveys":
         labels["linear"] = "Linear regression"
-    paths = comparison.expectations
-    paths = pd.concat([paths.filter(regex=f"^{name}") for name in labels], axis=1)
     sees = "the surveys too" if model == "with_surveys" else "only yields"
     return lines(
-        _labelled(paths, labels),
+        labelled(comparison.expectations, labels),
         title=f"Against an affine model that sees {sees}",
         subtitle="The short rate expected 5 to 10 years ahead, with the affine model's band.",
         y_title=_PERCENT,
         dashed=["Linear regression"],
     )
-
-
-def _labelled(frame: pd.DataFrame, labels: dict[str, str] = LABELS) -> pd.DataFrame:
-    """Readable names for columns, their bands included."""
-    ends = ("", "_lower", "_upper")
-    return frame.rename(columns={a + end: b + end for a, b in labels.items() for end in ends})

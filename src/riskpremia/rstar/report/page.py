@@ -100,15 +100,8 @@ def report(
     if truth is not None:
         series = series.join(truth[SERIES].add_suffix("_true"))
 
-    sections = [
-        Section(
-            "History",
-            [
-                charts.natural_rate(fit, bands, truth),
-                changes_table(changes(tracked(fit))),
-            ],
-        )
-    ]
+    moves = changes_table(changes(tracked(fit)))
+    sections = [Section("History", [charts.natural_rate(fit, bands, truth), moves])]
     if fit.has_forward:
         sections.append(_forward(fit))
     if history is not None:

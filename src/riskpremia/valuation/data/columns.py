@@ -63,11 +63,11 @@ class Column:
         return f"{self.origin}, row {self.cells['row'][date]}, column {self.name!r}"
 
 
-Columns = dict[str, Callable[[Span], Column]]
+ColumnReaders = dict[str, Callable[[Span], Column]]
 """Each is read only when it is asked for, and only over a span of dates."""
 
 
-def table_columns(table: TextTable) -> Columns:
+def table_columns(table: TextTable) -> ColumnReaders:
     return {n: partial(table_column, table, n) for n in table.columns if n != table.date_column}
 
 
@@ -79,7 +79,7 @@ def table_column(table: TextTable, name: str, span: Span) -> Column:
     return Column.of(name, table.name, pd.DataFrame(cells))
 
 
-def frame_columns(frame: pd.DataFrame) -> Columns:
+def frame_columns(frame: pd.DataFrame) -> ColumnReaders:
     """A frame of numbers with an index of dates is taken as it is, and any other like a file."""
     days = typed_days(frame.index) if isinstance(frame, pd.DataFrame) else None
     if days is None or frame.columns.has_duplicates or {k.kind for k in frame.dtypes} - {*"fi"}:

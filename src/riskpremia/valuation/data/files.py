@@ -14,7 +14,7 @@ from riskpremia.data.parsing.table import TextTable, listing, only_table, read_t
 from riskpremia.data.source import Source
 from riskpremia.errors import DataError, OptionError
 from riskpremia.valuation.data import publishers
-from riskpremia.valuation.data.columns import Columns, Span
+from riskpremia.valuation.data.columns import ColumnReaders, Span
 from riskpremia.valuation.data.reading import Reading
 from riskpremia.valuation.data.valuation import Valuation, asked
 
@@ -173,7 +173,7 @@ def _market_column(table: TextTable) -> str | None:
 def _market(
     tables: dict[Path, TextTable], reading: Reading, dates: Span, checked: bool = True
 ) -> Valuation:
-    columns: Columns = {}
+    columns: ColumnReaders = {}
     source = Source("User's file", tuple(path.name for path in tables), market=reading.region or "")
     for path, table in tables.items():
         if table.cells.empty:

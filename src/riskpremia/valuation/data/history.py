@@ -8,7 +8,7 @@ import pandas as pd
 
 from riskpremia.data.frequency import PERIOD_NAMES, Frequency, infer_frequency, periods
 from riskpremia.errors import DataError, OptionError
-from riskpremia.valuation.data.columns import Column, Columns, Span, as_level, units_of
+from riskpremia.valuation.data.columns import Column, ColumnReaders, Span, as_level, units_of
 from riskpremia.valuation.data.reading import LEVEL_OF, RATES, Reading
 
 MONTHS: dict[Frequency, int] = {"monthly": 1, "quarterly": 3, "annual": 12}
@@ -23,7 +23,7 @@ class Cells:
     columns: dict[str, Column] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, columns: Columns, reading: Reading, span: Span) -> "Cells":
+    def read(cls, columns: ColumnReaders, reading: Reading, span: Span) -> "Cells":
         """Check the columns that `reading` names, and settle their units and the frequency."""
         given = {role: columns[name](span) for role, name in reading.columns.items()}
         stated = dict(reading.units)

@@ -9,7 +9,13 @@ import pandas as pd
 from riskpremia.data.frequency import STEP, infer_frequency
 from riskpremia.data.parsing.table import TextTable
 from riskpremia.errors import DataError, OptionError
-from riskpremia.valuation.data.columns import Column, Columns, Span, table_column, table_columns
+from riskpremia.valuation.data.columns import (
+    Column,
+    ColumnReaders,
+    Span,
+    table_column,
+    table_columns,
+)
 from riskpremia.valuation.data.reading import RATES, Reading
 
 _OECD_PRICE, _OECD_RATIOS = "RHP", ("HPI_RPI_AVG", "HPI_RPI")
@@ -20,7 +26,7 @@ _MOST_RENT = 25_000  # dollars a month, and less than the value of any region's 
 class Contents(NamedTuple):
     """A table's columns, the reading with its publisher's defaults, and what to say of them."""
 
-    columns: Columns
+    columns: ColumnReaders
     reading: Reading
     credit: str = ""
     market: str = ""
@@ -119,7 +125,7 @@ def _goyal_welch(table: TextTable, reading: Reading) -> Contents | None:
     return _us_stocks(table_columns(table) | rates, reading, credit, "twelve-month sums")
 
 
-def _us_stocks(columns: Columns, reading: Reading, credit: str, smoothing: str) -> Contents:
+def _us_stocks(columns: ColumnReaders, reading: Reading, credit: str, smoothing: str) -> Contents:
     if reading.frequency not in (None, "annual"):
         raise OptionError(
             f"This file's dividends are {smoothing}, so growth within a year is not measured. Use "
@@ -157,7 +163,7 @@ def _zillow(table: TextTable, reading: Reading) -> Contents | None:
         return None
     credit, market = "Zillow Research", f"{_market(table)}, houses"
     if pd.Series(table.numbers("value")).median() > _MOST_RENT:
-        columns: Columns = {"ZHVI": partial(table_column, table, "value")}
+        columns: ColumnReaders = {"ZHVI": partial(table_column, table, "value")}
         return Contents(columns, reading.or_else(price="ZHVI"), credit, market)
     columns = {"ZORI": lambda span: table_column(table, "value", span).converted(lambda x: 12 * x)}
     note = "ZORI is a month's rent, so it is multiplied by 12."

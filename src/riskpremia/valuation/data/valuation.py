@@ -9,12 +9,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from riskpremia.arrays import Array
+from riskpremia.data.choices import check_choice
 from riskpremia.data.dates import When, span
 from riskpremia.data.frequency import PERIOD_NAMES, Frequency, periods
 from riskpremia.data.source import LeftOut, Source
-from riskpremia.errors import DataError, OptionError
+from riskpremia.errors import DataError
 from riskpremia.valuation.data import level, outliers
-from riskpremia.valuation.data.columns import Columns, Span, frame_columns
+from riskpremia.valuation.data.columns import ColumnReaders, Span, frame_columns
 from riskpremia.valuation.data.history import MONTHS, VALUES, Cells, spoiled_by, trimmed
 from riskpremia.valuation.data.reading import RATES, Reading, name_columns
 
@@ -79,7 +80,12 @@ class Valuation:
 
     @classmethod
     def from_columns(
-        cls, columns: Columns, reading: Reading, source: Source, dates: Span, checked: bool = True
+        cls,
+        columns: ColumnReaders,
+        reading: Reading,
+        source: Source,
+        dates: Span,
+        checked: bool = True,
     ) -> Self:
         """Convert the columns that a reader found. Unchecked data only extend others."""
         cells = Cells.read(columns, name_columns(list(columns), reading), dates)
@@ -193,8 +199,7 @@ class Valuation:
                 f"No data lie in the dates asked for: they run from {self._span()}. "
                 "Change `start`, `end` or `estimate_end`."
             )
-        first, last = (f"{day:%Y-%m-%d}" for day in history["date"].iloc[[0, -1]])
-        source = self._source.about(lambda cell: first <= cell.date <= last)
+        source = self._source.between(*history["date"].iloc[[0, -1]])
         return self._with(_history=trimmed(history, self.frequency), _source=source, _cells=None)
 
     def leveled(self, end: pd.Timestamp | None = None) -> Self:
@@ -336,8 +341,7 @@ class Valuation:
 
 def asked(units: str | None = None, **options: Any) -> Reading:
     """The reading that the options of `Valuation` ask for."""
-    if units not in (None, "percent", "decimal"):
-        raise OptionError(f"Rates cannot be in '{units}'. Set `units` to percent or decimal.")
+    check_choice("`units`", units, Literal["percent", "decimal"])
     return Reading(units=tuple((role, units) for role in RATES if units), **options)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.data.frequency import PERIOD_NAMES
-from riskpremia.report.drawing import Chart, bars, histogram, lines, multiples
+from riskpremia.report.drawing import Chart, bars, histogram, labelled, lines, multiples
 from riskpremia.valuation.markets import AnyFit, Markets
 
 PERCENT = "Percent a year"
@@ -50,9 +50,7 @@ def expectation(
     truth
         The true series of simulated data, to draw beside it.
     """
-    frame = (
-        fit.bands(years).filter(like=series).rename(columns=lambda c: c.replace(series, "Filtered"))
-    )
+    frame = labelled(fit.bands(years), {series: "Filtered"})
     frame["Smoothed"] = fit.expected(years, smoothed=True)[series]
     if truth is not None:
         frame["True"] = truth[series]
@@ -157,8 +155,7 @@ def market_ranking(markets: Markets) -> Chart:
     markets
         The fits.
     """
-    returns = markets.ranking().filter(like="expected_return_10y")
-    frame = returns.rename(columns=lambda c: c.replace("expected_return_10y", "Expected return"))
+    frame = labelled(markets.ranking(), {"expected_return_10y": "Expected return"})
     return bars(
         frame,
         title="Expected return over the next ten years",

@@ -1,14 +1,13 @@
 """Charts of a fitted hidden factor model."""
 
 import numpy as np
-import pandas as pd
 
 from riskpremia.bonds.hidden.bootstrap import HiddenFactorBootstrap
 from riskpremia.bonds.hidden.fit import HiddenFactorFit
 from riskpremia.bonds.hidden.premium import HiddenFactorSample
 from riskpremia.bonds.maturity import rate_name
 from riskpremia.data.maturities import maturity_label
-from riskpremia.report.drawing import Chart, lines, multiples
+from riskpremia.report.drawing import Chart, labelled, lines, multiples
 
 _POINTS = "Points a month"
 
@@ -23,10 +22,8 @@ def risk_premium_factor(fit: HiddenFactorFit, *, truth: HiddenFactorSample | Non
     truth
         The sample that simulated data came from, to draw beside the estimate.
     """
-    parts = fit.risk_premium()
-    table = pd.DataFrame(
-        {"Filtered": parts["risk_premium_factor"], "From yields alone": parts["spanned_component"]}
-    )
+    labels = {"risk_premium_factor": "Filtered", "spanned_component": "From yields alone"}
+    table = labelled(fit.risk_premium(), labels)
     if truth is not None:
         table["True"] = truth.risk_premium()["risk_premium_factor"]
     return lines(
@@ -55,7 +52,7 @@ def hidden_component(
         The sample that simulated data came from, to draw beside the estimate.
     """
     label, data = ("Smoothed", "all the data") if smoothed else ("Filtered", "the data up to it")
-    table = _alone(fit.risk_premium_bands(smoothed=smoothed), "hidden_component", label)
+    table = labelled(fit.risk_premium_bands(smoothed=smoothed), {"hidden_component": label})
     if truth is not None:
         table["True"] = truth.risk_premium()["hidden_component"]
     return lines(
@@ -98,7 +95,7 @@ def hidden_responses(
     }
     responses, panels = 100 * (bootstrap or fit).responses(bond), []
     for name in responses.columns.intersection(list(titles)):
-        table = _alone(responses, name, "Estimate")
+        table = labelled(responses, {name: "Estimate"})
         if truth is not None and name in (true := truth.population.responses(bond, 5)):
             table["True"] = 100 * true[name]
         axes = {"x_title": "Months ahead", "y_title": "Basis points"}
@@ -129,7 +126,7 @@ def factor_loadings(
     loadings, sample = (bootstrap or fit).loadings(years), fit.sample_loadings()
     panels = [
         lines(
-            _alone(loadings, name, "Model"),
+            labelled(loadings, {name: "Model"}),
             dots=sample[name].rename("Sample"),
             title=name.capitalize(),
             x_title="Maturity, years",
@@ -165,9 +162,3 @@ def sharpe_ratios(fit: HiddenFactorFit, maturity: float | None = None) -> Chart:
         y_title="Ratio, monthly",
         levels=[0],
     )
-
-
-def _alone(table: pd.DataFrame, column: str, label: str) -> pd.DataFrame:
-    """One column with its limits, if it has any, under a legend's label."""
-    labels = {column + edge: label + edge for edge in ("", "_lower", "_upper")}
-    return table.filter(labels).rename(columns=labels)

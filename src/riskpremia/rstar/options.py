@@ -7,10 +7,13 @@ from typing import Literal
 import numpy as np
 
 from riskpremia.arrays import Array
+from riskpremia.data.choices import check_choice
 from riskpremia.data.maturities import maturity_label
 from riskpremia.errors import OptionError
 from riskpremia.rstar import bandwidths as rules
 from riskpremia.rstar.kernel import Design
+
+Method = Literal["tracking", "paper"]
 
 MOST_REGRESSORS = 6
 _NARROWEST = 0.001  # percentage points
@@ -23,13 +26,13 @@ _RULES: dict[str, Callable[[Design, Array], Array]] = {
 
 
 @dataclass(frozen=True)
-class Specification:
+class NaturalRateOptions:
     """The options of a `NaturalRateModel`, which documents them."""
 
     maturities: Sequence[float] = (0.5, 5.0, 10.0)
     bandwidths: str | Sequence[float] = "averaged"
     blue_chip: bool = False
-    method: Literal["tracking", "paper"] | None = None
+    method: Method | None = None
 
     def __post_init__(self) -> None:
         years = tuple(float(maturity) for maturity in self.maturities)
@@ -52,8 +55,7 @@ class Specification:
                 f"There is no bandwidth rule {self.bandwidths!r}. Choose from {', '.join(_RULES)}, "
                 "or give a bandwidth for each maturity."
             )
-        if self.method not in (None, "tracking", "paper"):
-            raise OptionError(f"There is no `method` {self.method!r}. Give tracking or paper.")
+        check_choice("`method`", self.method, Method)
         usual = "tracking" if self.bandwidths == "averaged" else "paper"
         object.__setattr__(self, "method", self.method or usual)
 
