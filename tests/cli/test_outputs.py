@@ -41,6 +41,7 @@ def test_outputs_beside_the_inputs_are_not_read_back(command, own_data, tmp_path
     "run",
     [
         "disasters",
+        "termpremium --sample --start 2990",
         "valuation absent.csv --by region",
         *(f"{name} --sample --start 2990" for name in ("hidden", "rstar", "valuation")),
     ],

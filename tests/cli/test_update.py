@@ -346,3 +346,12 @@ def test_a_bootstrap_is_not_recalled_for_other_parameters(desk):
     kept = rp.make_report(fit, bootstrap=fit.bootstrap(3, jobs=1)).fit
     assert "bootstrap" in rp.make_report(kept).summary
     assert "bootstrap" not in rp.make_report(replace(kept, params=kept.params * 0.999)).summary
+
+
+def test_surveys_in_other_units_before_the_start_refuse_nothing(command, desk):
+    rows = pd.read_csv("surveys.csv")
+    rows.loc[rows["date"] < "2005", "value"] /= 100
+    rows.to_csv("surveys.csv", index=False)
+    run = ["termpremium", "yields.csv", "--surveys", "surveys.csv", "--model", "survey", "-q"]
+    assert command(*run) == 3
+    assert command(*run, "--start", "2005") == 0

@@ -197,4 +197,5 @@ def test_a_slipped_parameter_costs_the_acm_curve_its_date(tmp_path):
     curve = us.acm_curve(tmp_path, end=days[-2])
     assert [cell.date for cell in curve.left_out] == [f"{days[10]:%Y-%m-%d}"]
     assert curve.dates.equals(days.delete([10, -1]))
-    assert len(us.acm_curve(tmp_path, keep_outliers=True)) == 30
+    kept = us.acm_curve(tmp_path, keep_outliers=True)
+    assert (len(kept), kept.source.outliers_kept) == (30, True)

@@ -195,7 +195,7 @@ def termpremium(
     settings = {key: value for key, value in settings.items() if value is not None}
     gaussian: Any = (rp.ACMModel if name == "acm" else rp.AffineModel)(**settings)
     read = [*inputs.paths, *([floor] if isinstance(floor, Path) else [])]
-    with delivery("termpremium", out, export, quiet, read, title=title) as deliver:
+    with delivery("termpremium", out, export, quiet, read, title, simulated=sample) as deliver:
         draw = shadow_sample if name == "shadow" else rp.samples.termpremium
         truth = draw(seed) if sample else None
         curve, surveys = _load(name, inputs, truth, start, end)
@@ -236,7 +236,7 @@ def termpremium(
                 affine=rp.AffineModel(maturities=inputs.years) if name == "acm" else gaussian,
                 acm=estimator if name == "acm" else None,
                 shadow=estimator if floored else None,
-                acm_curve=rp.us.acm_curve(inputs.data, start=start, end=end) if official else None,
+                acm_curve=_load("acm", inputs, None, start, end)[0] if official else None,
                 published=rp.published_premia(inputs.data) if official else None,
                 fitted={} if beliefs else {"shadow" if floored else name: fit},
                 convexity=fit.convexity,
@@ -312,5 +312,6 @@ def _load(
         surveys = truth.surveys if anchored else None
         return truth.curve.between(start, end), surveys and surveys.between(None, end)
     if name == "acm" and inputs.is_official_us:
-        return us.acm_curve(inputs.data, start=start, end=end), None
-    return inputs.curve(start, end), inputs.surveys(end) if anchored else None
+        keep = inputs.keep_outliers
+        return us.acm_curve(inputs.data, start=start, end=end, keep_outliers=keep), None
+    return inputs.curve(start, end), inputs.surveys(end, start=start) if anchored else None

@@ -6,6 +6,7 @@ A command takes `inputs: CurveInputs` (or `SurveyInputs`) and is decorated with 
 import functools
 import inspect
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,7 +15,7 @@ from typer import Argument, Option
 
 from riskpremia.cli.options import DATA
 from riskpremia.data import choices
-from riskpremia.errors import OptionError, UnitsError, arguments_as
+from riskpremia.errors import DataError, OptionError, UnitsError, arguments_as
 
 if TYPE_CHECKING:
     from riskpremia.data.curve import Curve
@@ -255,6 +256,9 @@ class SurveyInputs(CurveInputs):
             return markets.surveys(
                 self.market or "us", self.data, series=series, keep_outliers=self.keep_outliers
             ).between(None, end)
+        if start is not None:
+            with suppress(DataError):  # a round from just before the start counts, if all is sound
+                return self.surveys(end, spf_series)
         read = functools.partial(
             read_surveys,
             self.survey_files,

@@ -150,7 +150,9 @@ def acm_curve(
     curve = svensson(np.array(_ACM_MONTHS) / 12, data, end=end)
     source = curve.source.noting("Before 1982 the 1-month yield is fitted to the funds rate.")
     curve = Curve.from_arrays(curve.dates, curve.maturities, curve.values.round(6), source=source)
-    if not keep_outliers:
+    if keep_outliers:
+        curve = curve.with_source(replace(source, outliers_kept=True))
+    else:
         curve = _without_wrong_dates(curve, Screening(start, end))
     return with_early_bill_rate(series("FEDFUNDS", data), curve).between(start, end)
 
