@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import riskpremia as rp
-from tests.data.made import assert_same, save, yields
+from tests.data.made import YEARS, assert_same, save, yields
 
 
 @pytest.mark.parametrize(("units", "scale"), [("percent", 1), ("decimal", 0.01), ("bp", 100)])
@@ -68,3 +68,10 @@ def test_steep_or_once_extreme_decimals_are_refused():
     for frame in (crisis, yields(level=12) + np.array([0, 2, 4, 6, 8])):
         with pytest.raises(rp.DataError, match="units='decimal'"):
             rp.Curve(frame / 100)
+
+
+@pytest.mark.parametrize("par", [1, 100])
+@pytest.mark.parametrize("level", [0.5, 4, 18])
+def test_bond_prices_are_not_sent_on_as_yields_in_other_units(par, level):
+    with pytest.raises(rp.DataError, match="like discount factors or bond prices"):
+        rp.Curve(par * np.exp(-yields(level=level) / 100 * YEARS))

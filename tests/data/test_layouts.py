@@ -30,13 +30,28 @@ def test_years_across_the_columns(tmp_path):
     }
 
 
-@pytest.mark.parametrize("months", ["%m", "%b"])
-def test_a_row_per_year_and_a_column_per_month(tmp_path, months):
+@pytest.mark.parametrize("average", [{}, {"Average": 9.0}])
+@pytest.mark.parametrize("months", ["%m", "%b", "%B", "M%m"])
+def test_a_row_per_year_and_a_column_per_month(tmp_path, months, average):
     frame = FRAME.assign(year=FRAME.index.year, month=FRAME.index.strftime(months))
-    grids = {y: frame.pivot_table(y, "year", "month", sort=False) for y in LABELS}
+    grids = {y: frame.pivot_table(y, "year", "month", sort=False).assign(**average) for y in LABELS}
     assert_same(rp.read_curve(save(tmp_path, grid, f"{y}.csv") for y, grid in grids.items()), FRAME)
     with pytest.raises(rp.DataError, match=r"months or maturities|no maturity"):
         rp.read_curve(save(tmp_path, grids["1y"]), maturity_unit="months")
+
+
+@pytest.mark.parametrize("letter", ["Q", ""])
+def test_a_row_per_year_and_a_column_per_quarter(tmp_path, letter):
+    clean = yields(freq="QE")
+    frame = clean.assign(year=clean.index.year, quarter=letter + clean.index.quarter.astype(str))
+    files = [save(tmp_path, frame.pivot_table(y, "year", "quarter"), f"{y}.csv") for y in LABELS]
+    assert_same(rp.read_curve(files), clean)
+
+
+def test_a_row_per_year_may_still_be_a_curve(tmp_path):
+    frame = pd.DataFrame(4 + np.arange(8)[:, None] / 9 + np.arange(10) / 20, range(2001, 2009))
+    frame = frame.set_axis(range(1, 11), axis=1).rename_axis("year")
+    assert rp.read_curve(save(tmp_path, frame)).maturities.tolist() == list(range(1, 11))
 
 
 def test_a_file_per_date(tmp_path):
@@ -54,8 +69,9 @@ def test_a_quote_sites_price_is_a_par_yield(tmp_path):
     assert_same(rp.read_curve(tmp_path), rp.Curve(FRAME, quote="par").yields)
 
 
-def test_maturities_in_days(tmp_path):
-    text = FRAME.set_axis([91, 365, 730, 1825, 3650], axis=1).to_csv()
+@pytest.mark.parametrize("year", [365, 360, 252])
+def test_maturities_in_days(tmp_path, year):
+    text = FRAME.set_axis([round(year * years) for years in YEARS], axis=1).to_csv()
     assert_same(rp.read_curve(save(tmp_path, ",Days to maturity\n" + text)), FRAME)
     assert_same(rp.read_curve(save(tmp_path, text), maturity_unit="days"), FRAME)
 

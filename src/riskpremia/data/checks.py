@@ -16,6 +16,11 @@ def check_yield_units(percent: Array, units: str | None, name: str, place: Place
     some = sample[:, :: sample.shape[1] // 16 + 1]
     if np.isnan(some).all():
         some = percent
+    if units is None and _are_prices(sample):
+        raise UnitsError(
+            f"{name}: the numbers fall with maturity from near 1 or 100, like discount factors or "
+            "bond prices. Turn them into yields, or give `units` if they are yields already."
+        )
     _check_units(some, np.median(_rises(sample)), units, name)
     if units is None:
         _check_series_agree(sample, lambda row, column: place(stride * row, column))
@@ -71,6 +76,17 @@ def _check_units(percent: Array, rise: float, units: str | None, name: str) -> N
     too_small = units == "bp" and max(-low, high) < 0.005
     if upper > (HIGHEST if units == "percent" else 100) or lower < LOWEST or too_small:
         raise UnitsError(f"{size} percent if read as {units}, are not credible. Check `units`.")
+
+
+def _are_prices(sample: Array) -> bool:
+    """Whether nearly every curve starts just below 1, or 100, and falls from there."""
+    curves = sample[np.isfinite(sample).sum(axis=1) > 1]
+    if not len(curves):
+        return False
+    first = curves[np.arange(len(curves)), np.isfinite(curves).argmax(axis=1)]
+    par = 100 if np.median(first) > 10 else 1
+    like = (first > 0.8 * par) & (first < 1.02 * par) & (_rises(curves) < -0.02 * par)
+    return bool(like.mean() > 0.8 and np.nanmin(curves) > 0)
 
 
 def _rises(rates: Array) -> Array:

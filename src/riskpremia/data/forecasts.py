@@ -79,7 +79,8 @@ def _check_distinct(rows: pd.DataFrame, name: str) -> None:
         first, second = repeats.sort_values(question, kind="stable").index[:2]
         raise DataError(
             f"{name}, rows {first} and {second}: two different answers to the same question on "
-            "the same date. Keep one, or tell their surveys apart in a column 'series'."
+            "the same date. Keep one. Or say in a column 'variable' what each forecasts, and in a "
+            "column 'series' which survey it is from."
         )
     if (
         mixed := with_maturity(rows)

@@ -62,8 +62,14 @@ def bare_years(numbers: Sequence[float], unit: str | None, where: str) -> list[f
             f"{where}: the maturities {shown} could be days, months or years. "
             "Say which with `maturity_unit`, or write them like 3m and 10y."
         )
-    per = _years_per(unit)
+    per = 1 / _days_in_year(numbers) if unit == "days" else _years_per(unit)
     return [snapped(number * per) for number in numbers]
+
+
+def _days_in_year(days: Sequence[float]) -> int:
+    """Maturities such as 252, 504, 2520 count business days, and 360, 720, 3600 months of 30."""
+    long = np.array([count for count in days if count > 200])
+    return next((year for year in (252, 360) if long.size and not (4 * long % year).any()), 365)
 
 
 def parse_maturities(maturities: str | Iterable[str | float]) -> tuple[float, ...]:

@@ -18,11 +18,19 @@ from riskpremia.data.dates import MONTHS, YEAR, Dates, parse_dates, parse_times
 from riskpremia.data.maturities import stated_years
 from riskpremia.data.parsing.files import File, Located, located
 from riskpremia.data.parsing.grid import frame_grid, read_grids
+from riskpremia.data.parsing.labels import is_maturity
 from riskpremia.data.parsing.layout import find_dated_rows, matches, plain, stacked, with_date
 from riskpremia.data.parsing.numbers import NUMBER, decimal_mark, parse_numbers
 from riskpremia.errors import CellError, DataError, OptionError
 
 _DAY = re.compile(rf"(?<!\d){YEAR}-?[01]\d-?[0-3]\d(?!\d)")
+_PERIODS = [
+    MONTHS,
+    *(
+        tuple(f"{letter}{number + 1}" for number in range(count))
+        for letter, count in (("m", 12), ("", 12), ("q", 4), ("", 4))
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -209,7 +217,7 @@ def read_tables(
             if grid.widths is not None and not table.across:
                 _check_no_extra_cells(table)
                 _check_no_cells_lacking(table, grid.widths)
-            tables.append(_months_in_one_column(table, Path(file).stem))
+            tables.append(_periods_in_one_column(table, Path(file).stem))
     if not tables:
         raise _no_dates(file, date_column)
     return tables
@@ -249,20 +257,25 @@ def listing(names: list[str], most: int = 12) -> str:
     return shown + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def _months_in_one_column(table: TextTable, stem: str) -> TextTable:
-    """A row per year and a column per month, as one monthly series named after its file."""
-    months = table.value_columns[:12]
-    named = tuple(name[:3].lower() for name in months) == MONTHS
-    numbered = [name.lstrip("0") for name in table.value_columns] == list(map(str, range(1, 13)))
-    if not (named or numbered) or not matches(table.text(table.date_column), YEAR).all():
+def _periods_in_one_column(table: TextTable, stem: str) -> TextTable:
+    """A row per year and a column per month or quarter, as one series named after its file."""
+    labels = [re.sub(r"^(m?)0", r"\1", plain(name))[:3] for name in table.value_columns]
+    found = next((each for each in _PERIODS if tuple(labels[: len(each)]) == each), ())
+    periods, others = table.value_columns[: len(found)], table.value_columns[len(found) :]
+    if not found or any(is_maturity(name) for name in others if not name.startswith("column ")):
         return table
-    if numbered and not stated_years(table.sheet or stem):
+    if not matches(table.text(table.date_column), YEAR).all():
+        return table
+    monthly = len(found) == 12
+    if found[0] == "1" and not stated_years(table.sheet or stem):
+        kind, names = ("months", "Jan to Dec") if monthly else ("quarters", "Q1 to Q4")
         raise DataError(
-            f"{table.name} has a row per year, and its columns 1 to 12 may be months or "
-            "maturities. Head them Jan to Dec for one monthly series, or 1y to 12y for a curve."
+            f"{table.name} has a row per year, and its columns 1 to {len(found)} may be {kind} or "
+            f"maturities. Head them {names} for one series, or 1y to {len(found)}y for a curve."
         )
     rows = table.cells.rename(columns={table.date_column: "year"})
-    long = stacked(rows, ["year"], pd.Series(map("-{}".format, range(1, 13)), months, dtype="str"))
+    endings = [f"{'-' if monthly else 'Q'}{number + 1}" for number in range(len(found))]
+    long = stacked(rows, ["year"], pd.Series(endings, periods, dtype="str"))
     cells = pd.DataFrame(
         {"date": long["year"].astype("str") + long["date"], "value": long["value"]}
     )
