@@ -119,6 +119,8 @@ def compare(
 
     Parameters
     ----------
+    curve, surveys, estimate_end, seed
+        As for a model's `fit`. Without surveys there is no survey-anchored model.
     affine, acm
         The models, if not the default ones.
     shadow
@@ -129,6 +131,10 @@ def compare(
         From `published_premia`.
     fitted
         Fits of these models to these data that are at hand, by name, such as "survey".
+    convexity
+        "include" or "exclude": the one definition on which the premia are compared.
+    jobs, scheduler
+        As for `replicate`.
     """
     affine = replace(affine or AffineModel(), convexity=convexity)
     runs_by_model: dict[str, tuple[Any, ...]] = {

@@ -64,7 +64,15 @@ class Decomposition(Fit):
 
     @abstractmethod
     def solve(self, params: Array, smoothed: bool = False) -> Solution:
-        """The model at `params`, on this fit's data."""
+        """The model at `params`, on this fit's data.
+
+        Parameters
+        ----------
+        params
+            In the order of the fit's own.
+        smoothed
+            As for `factors`.
+        """
 
     @property
     @abstractmethod
@@ -227,7 +235,13 @@ class Decomposition(Fit):
         return [pd.DataFrame(table, self.curve.dates, list(parts)) for table in tables]
 
     def above_floor(self, band: pd.DataFrame) -> pd.DataFrame:
-        """A part's band, cut at any floor that bounds the part."""
+        """A part's band, cut at any floor that bounds the part.
+
+        Parameters
+        ----------
+        band
+            A column of `decompose` and its limits.
+        """
         bounded = self.floor is not None and band.columns[0] in ("fitted", "expected")
         return band.clip(self.floor, axis=0) if bounded else band
 
@@ -252,13 +266,19 @@ class Decomposition(Fit):
         return replace(self, curve=curve)
 
     def solution(self, smoothed: bool = False) -> Solution:
-        """`solve` at this fit's own parameters."""
+        """`solve` at this fit's own parameters.
+
+        Parameters
+        ----------
+        smoothed
+            As for `factors`.
+        """
         if smoothed not in self._solutions:
             solution = self._solutions[smoothed] = self.solve(self.params.to_numpy(), smoothed)
             solution.factors.flags.writeable = solution.covariances.flags.writeable = False
         return self._solutions[smoothed]
 
-    def delta_method(self, smoothed: bool = False) -> DeltaMethod[Solution]:
+    def _delta_method(self, smoothed: bool = False) -> DeltaMethod[Solution]:
         """`solve` around this fit's parameters."""
         if smoothed not in self._delta_methods:
             solve = partial(self.solve, smoothed=smoothed)
@@ -266,7 +286,13 @@ class Decomposition(Fit):
         return self._delta_methods[smoothed]
 
     def within_reach(self, maturity: Maturity | None, extrapolate: bool = False) -> Maturity:
-        """`maturity`, or by default the headline one, if the model read yields as long."""
+        """`maturity`, or by default the headline one, if the model read yields as long.
+
+        Parameters
+        ----------
+        maturity, extrapolate
+            As for `decompose`.
+        """
         if maturity is None:
             return self.headline_maturity
         if segment(maturity)[1] > (longest := self.curve.maturities[-1]) + 0.01 and not extrapolate:
@@ -283,7 +309,13 @@ class Decomposition(Fit):
         convexity: Convexity | None = None,
         extrapolate: bool = False,
     ) -> Callable[[Pricer], dict[str, Rates]]:
-        """A pricer's `split` for these arguments, once they are checked."""
+        """A pricer's `split` for these arguments, once they are checked.
+
+        Parameters
+        ----------
+        maturities, convexity, extrapolate
+            As for `decompose`, which takes one maturity.
+        """
         checked = [self.within_reach(maturity, extrapolate) for maturity in maturities]
         check_convexity(definition := convexity or self.convexity)
         return lambda pricer: pricer.split(checked, definition)
@@ -295,7 +327,13 @@ class Decomposition(Fit):
         convexity: Convexity | None = None,
         extrapolate: bool = False,
     ) -> Measure:
-        """One part of the split, at several maturities."""
+        """One part of the split, at several maturities.
+
+        Parameters
+        ----------
+        maturities, part, convexity, extrapolate
+            As for `bands`, which takes one maturity.
+        """
         split = self.splitter(maturities, convexity, extrapolate)
         if part not in (parts := split(self.pricer)):
             raise OptionError(f"There is no part {part!r}. Choose from {', '.join(parts)}.")
@@ -307,8 +345,17 @@ class Decomposition(Fit):
         """What each independent error of the model, at one standard deviation, adds to some rates.
 
         Each is (dates, rates), and holds for all dates at once. Errors in the factors are left out.
+
+        Parameters
+        ----------
+        measure
+            The rates, as `measure` gives them.
+        smoothed
+            As for `factors`.
+        dates
+            Places among the curve's dates.
         """
-        errors = self.delta_method(smoothed).errors(
+        errors = self._delta_method(smoothed).errors(
             lambda solution: measure(solution.pricer).at(solution.factors[dates])
         )
         yield from (self.widening * error for error in errors)
@@ -317,7 +364,13 @@ class Decomposition(Fit):
     def anchor_errors(
         self, measure: Measure, smoothed: bool = False, dates: Dates = ALL
     ) -> Iterator[Array]:
-        """The part of `errors` that comes from `drift_errors`."""
+        """The part of `errors` that comes from `drift_errors`.
+
+        Parameters
+        ----------
+        measure, smoothed, dates
+            As for `errors`.
+        """
         if (errors := self.drift_errors) is None:
             return iter(())
         pricer, factors, _ = self.solution(smoothed)
@@ -330,7 +383,13 @@ class Decomposition(Fit):
         return delta.errors(lambda pricer: measure(pricer).at(factors[dates]))
 
     def variance(self, measure: Measure, smoothed: bool = False, dates: Dates = ALL) -> Array:
-        """The (dates, rates) variance of the estimate of some rates, from `errors` and factors."""
+        """The (dates, rates) variance of the estimate of some rates, from `errors` and factors.
+
+        Parameters
+        ----------
+        measure, smoothed, dates
+            As for `errors`.
+        """
         pricer, factors, covariances = self.solution(smoothed)
         slopes = measure(pricer).slopes(factors[dates])
         variance = ((slopes @ covariances[dates]) * slopes).sum(axis=-1).clip(0)

@@ -42,7 +42,13 @@ class BondFit(Decomposition):
 
     @abstractmethod
     def reestimate(self, index: int, rng: np.random.Generator) -> dict[str, Array]:
-        """One bootstrap replication: "params", estimated on a sample drawn from this fit."""
+        """One bootstrap replication: "params", estimated on a sample drawn from this fit.
+
+        Parameters
+        ----------
+        index, rng
+            Its number and its random stream, from `replicate`.
+        """
 
     @property
     def without_prior(self) -> Self | None:
@@ -202,7 +208,13 @@ class BondFit(Decomposition):
         return value_bonds(self, bonds, horizon)
 
     def bond(self, maturity: float | None = None) -> float:
-        """The zero-coupon bond whose returns are meant: `maturity`, or the headline one."""
+        """The zero-coupon bond whose returns are meant: `maturity`, or the headline one.
+
+        Parameters
+        ----------
+        maturity
+            In years.
+        """
         return segment(self.within_reach(maturity))[1]
 
     def expected_excess_return(
@@ -320,7 +332,13 @@ class BondFit(Decomposition):
         return bond_responses(self, self.within_reach(maturity))
 
     def position(self, date: When) -> int:
-        """The place among the curve's dates of the last one up to `date`."""
+        """The place among the curve's dates of the last one up to `date`.
+
+        Parameters
+        ----------
+        date
+            A year, quarter or month counts whole; None is the last date.
+        """
         position = self.curve.dates.searchsorted(span(None, date)[1], side="right") - 1
         if position < 0:
             raise OptionError(f"The curve starts on {self.curve.dates[0]:%Y-%m-%d}. Ask for later.")

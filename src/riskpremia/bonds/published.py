@@ -33,7 +33,13 @@ class Published:
 
 
 def published_premia(data: File | None = None) -> dict[str, Published]:
-    """The Board's and the New York Fed's 10-year premia, by name, so far as they are at hand."""
+    """The Board's and the New York Fed's 10-year premia, by name, so far as they are at hand.
+
+    Parameters
+    ----------
+    data
+        A folder with the publishers' files. Without one, they are downloaded.
+    """
     found = {}
     for name, places in _SERIES.items():
         for file_name, sheet, column in places:

@@ -96,7 +96,17 @@ class Curve:
 
     @classmethod
     def from_panel(cls, panel: Panel, units: str | None, screening: Screening) -> Self:
-        """The wanted part of some quoted yields, checked, screened and converted: for readers."""
+        """The wanted part of some quoted yields, checked, screened and converted: for readers.
+
+        Parameters
+        ----------
+        panel
+            The yields as they are quoted.
+        units
+            As for `Curve`.
+        screening
+            The dates and maturities that are wanted, and whether to keep outliers.
+        """
         panel = zero_panel(panel, units, screening)
         arrays = panel.dates, panel.maturities, panel.values
         curve = cls.from_arrays(*arrays, frequency=panel.frequency, source=panel.source)
@@ -297,19 +307,37 @@ class Curve:
         ).select(wanted)
 
     def with_yields(self, yields: ArrayLike) -> Self:
-        """Other yields on the same dates and maturities, unchecked: for simulated draws."""
+        """Other yields on the same dates and maturities, unchecked: for simulated draws.
+
+        Parameters
+        ----------
+        yields
+            Shaped like `values`.
+        """
         return self.from_arrays(
             self._dates, self._maturities, yields, frequency=self._frequency, source=self._source
         )
 
     def with_source(self, source: Source) -> Self:
-        """The same yields, with another account of where they came from."""
+        """The same yields, with another account of where they came from.
+
+        Parameters
+        ----------
+        source
+            It replaces their `source`.
+        """
         curve = copy.copy(self)
         curve._source = source
         return curve
 
     def simulated(self, yields: ArrayLike) -> Self:
-        """As `with_yields`, but marked as simulated in every output."""
+        """As `with_yields`, but marked as simulated in every output.
+
+        Parameters
+        ----------
+        yields
+            Shaped like `values`.
+        """
         return self.with_yields(yields).with_source(SIMULATED)
 
     def describe(self) -> dict[str, str]:
@@ -343,6 +371,7 @@ class Curve:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
+        """The inverse of `to_dict`."""
         return cls.from_arrays(
             saved["dates"],
             saved["maturities"],

@@ -134,7 +134,13 @@ class PriceIndex:
         )
 
     def with_source(self, source: Source) -> Self:
-        """The same index, with another account of where it came from."""
+        """The same index, with another account of where it came from.
+
+        Parameters
+        ----------
+        source
+            It replaces its `source`.
+        """
         return self._with(self._levels, source)
 
     def describe(self) -> dict[str, str]:
@@ -162,6 +168,7 @@ class PriceIndex:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
+        """The inverse of `to_dict`."""
         index = cls.__new__(cls)
         periods = pd.PeriodIndex(saved["periods"], freq="M" if saved["months"] == 1 else "Q")
         index._months, index._lag = saved["months"], saved["release_lag"]

@@ -72,7 +72,15 @@ class Surveys:
 
     @classmethod
     def screened(cls, rows: pd.DataFrame, source: Source, screening: Screening) -> Self:
-        """The wanted part of a table like `rows`, less its outliers: for readers."""
+        """The wanted part of a table like `rows`, less its outliers: for readers.
+
+        Parameters
+        ----------
+        rows, source
+            As for `from_rows`.
+        screening
+            The dates that are wanted, and whether to keep outliers.
+        """
         wanted = screening.rows(pd.DatetimeIndex(rows["date"]))
         empty = rows["value"].isna().to_numpy()
         rounds = rows[wanted & empty][["date", "series"]].itertuples(index=False, name=None)
@@ -87,7 +95,15 @@ class Surveys:
 
     @classmethod
     def from_rows(cls, rows: pd.DataFrame, *, source: Source | None = None) -> Self:
-        """Surveys from a table like `rows` that needs no checks or conversion."""
+        """Surveys from a table like `rows` that needs no checks or conversion.
+
+        Parameters
+        ----------
+        rows
+            In percent, continuously compounded.
+        source
+            As for `Surveys`.
+        """
         surveys = cls.__new__(cls)
         surveys._rows = _ordered(rows)
         surveys._source = source or Source()
@@ -166,11 +182,23 @@ class Surveys:
         return self._subset(rows, self._source.about(lambda c: c.series not in dropped))
 
     def with_values(self, values: ArrayLike) -> Self:
-        """Other answers to the same questions, unchecked: for simulated draws."""
+        """Other answers to the same questions, unchecked: for simulated draws.
+
+        Parameters
+        ----------
+        values
+            One for each of `rows`.
+        """
         return self._subset(self._rows.assign(value=np.array(values, dtype=float)), self._source)
 
     def with_source(self, source: Source) -> Self:
-        """The same forecasts, with another account of where they came from."""
+        """The same forecasts, with another account of where they came from.
+
+        Parameters
+        ----------
+        source
+            It replaces their `source`.
+        """
         surveys = copy.copy(self)
         surveys._source = source
         return surveys
@@ -203,6 +231,7 @@ class Surveys:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
+        """The inverse of `to_dict`."""
         return cls.from_rows(pd.DataFrame(saved["rows"]), source=Source.from_dict(saved["source"]))
 
     def __len__(self) -> int:

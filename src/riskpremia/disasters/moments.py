@@ -55,6 +55,13 @@ class ReturnStatistics(Immutable):
 
     @classmethod
     def missing(cls, note: str, infinite: bool) -> "ReturnStatistics":
+        """Statistics that are all NaN.
+
+        Parameters
+        ----------
+        note, infinite
+            As the attributes.
+        """
         blank = pd.Series(np.nan, MOMENTS)
         return cls(blank, blank, _by_horizon(np.nan), note, infinite)
 

@@ -32,7 +32,17 @@ class Bootstrap(Summarized):
 
     @classmethod
     def collect(cls, estimate: pd.Series, replications: Replications, **extra: Any) -> Self:
-        """Gather each replication's "params"; `extra` fills the further fields of a subclass."""
+        """Gather the draws of a bootstrap.
+
+        Parameters
+        ----------
+        estimate
+            The parameters of the fit itself.
+        replications
+            Each result has its "params".
+        **extra
+            The further fields of a subclass.
+        """
         if len(replications.results) < 2:
             raise EstimationError(
                 "A bootstrap needs at least two successful replications. Ask for more, such as 200."
@@ -57,7 +67,13 @@ class Bootstrap(Summarized):
         return self.draws.std().rename("standard_error")
 
     def intervals(self, level: float = LEVEL) -> pd.DataFrame:
-        """Each parameter's estimate, standard error, and lower and upper percentile limits."""
+        """Each parameter's estimate, standard error, and lower and upper percentile limits.
+
+        Parameters
+        ----------
+        level
+            The share of draws between the limits.
+        """
         lower, upper = percentile_band(self.draws, level)
         errors = self.standard_errors
         return pd.DataFrame(

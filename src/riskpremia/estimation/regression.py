@@ -63,7 +63,13 @@ class Regression(Summarized):
         )
 
     def wald(self, names: Sequence[str] | None = None) -> WaldTest:
-        """Test that the named coefficients are all zero; by default, all but the constant."""
+        """Test that some coefficients are all zero.
+
+        Parameters
+        ----------
+        names
+            By default, all but the constant.
+        """
         tested = (
             [n for n in self.coefficients.index if n != CONSTANT] if names is None else [*names]
         )

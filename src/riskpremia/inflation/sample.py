@@ -41,7 +41,13 @@ def sample(
 ) -> InflationSample:
     """Data drawn from known parameters, with the true split. Real yields start a quarter way in.
 
-    `every` is a pandas frequency: "B" for weekdays, "W-WED" for Wednesdays, "ME" for month-ends.
+
+    Parameters
+    ----------
+    seed, start, end, every
+        As for `samples.termpremium`.
+    params
+        The truth, labelled as a fit's `params` are.
     """
     like = nominal.sample(start=start, end=end, every=every)
     assert like.surveys is not None

@@ -29,6 +29,8 @@ class Report:
 
     Attributes
     ----------
+    page
+        Becomes report.html.
     series
         Becomes series.csv, with its index first.
     summary

@@ -73,11 +73,25 @@ class NaturalRateOptions:
         return _NEARLY_SINGULAR if self.rule == "fixed" else 1.0
 
     def labels(self, name: str) -> list[str]:
-        """The names in `params` of the bandwidths of the "nominal" or "inflation" regression."""
+        """The names in `params` of one regression's bandwidths.
+
+        Parameters
+        ----------
+        name
+            "nominal" or "inflation".
+        """
         return [f"{name}_bandwidth_{maturity_label(years).lower()}" for years in self.maturities]
 
     def choose(self, design: Design, values: Array) -> Array:
-        """The sharpness 1/b² that this model's rule gives for each sample of survey answers."""
+        """The sharpness 1/b² that this model's rule gives for each sample of survey answers.
+
+        Parameters
+        ----------
+        design
+            The yields on the surveys' dates.
+        values
+            The answers, (samples, surveys).
+        """
         if isinstance(self.bandwidths, str):
             return _RULES[self.bandwidths](design, values)
         return np.tile(np.array(self.bandwidths) ** -2.0, (len(values), 1))

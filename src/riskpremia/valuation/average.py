@@ -79,6 +79,7 @@ class AverageFit(ValuationFit):
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
+        """The inverse of `to_dict`."""
         data = {"data": saved["data"]}
         paper, rival = (PresentValueFit.from_dict(saved[k] | data) for k in ("paper", "rival"))
         return cls(paper.data, paper, rival, MomentumFit.from_dict(saved["momentum"] | data))

@@ -41,6 +41,12 @@ class ValuationSample:
 
 
 def valuation(seed: int = 0) -> ValuationSample:
-    """Sixty years of quarterly prices and rents."""
+    """Sixty years of quarterly prices and rents.
+
+    Parameters
+    ----------
+    seed
+        Each gives another draw.
+    """
     data, truth = draw_history(PARAMETERS, QUARTERS, "quarterly", np.random.default_rng(seed))
     return ValuationSample(data, PARAMETERS.to_series().rename("true"), truth)

@@ -170,6 +170,7 @@ class SingleFit(ValuationFit):
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
+        """The inverse of `to_dict`."""
         optima = {
             optimum["persistent"]: Optimum(
                 cls.parameter_set.checked(optimum["parameters"]),

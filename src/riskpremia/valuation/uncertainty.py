@@ -41,6 +41,13 @@ class PresentValueBootstrap(Bootstrap):
         """The (dates, 2) mean squared error that estimating the parameters adds to expectations.
 
         This is the first term of Pfeffermann and Tiller's bootstrap error for estimated states.
+
+        Parameters
+        ----------
+        periods
+            The horizon to average over.
+        smoothed
+            As for the fit's `expected`.
         """
         point, (known, found) = self._point, self._states[:, int(smoothed)].swapaxes(0, 1)
         drawn = systems(np.array([one.reduced(point) for one in self.estimates if one]), point.rho)

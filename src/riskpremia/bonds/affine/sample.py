@@ -34,7 +34,14 @@ FIRST, LAST = "1990-07-02", "2025-06-30"
 def sample(seed: int = 0, *, start: str = FIRST, end: str = LAST, every: str = "B") -> BondSample:
     """Yields and quarterly surveys drawn from known parameters, with the true split.
 
-    `every` is a pandas frequency: "B" for weekdays, "W-WED" for Wednesdays, "ME" for month-ends.
+    Parameters
+    ----------
+    seed
+        Each gives another draw.
+    start, end
+        The first and the last date.
+    every
+        A pandas frequency: "B" for weekdays, "W-WED" for Wednesdays, "ME" for month-ends.
     """
     return AffineModel().simulate(PARAMS, *blank_data(start, end, every), seed=seed)
 

@@ -69,6 +69,13 @@ class FactorFit(LikelihoodFit):
         return self.population_at(self.params.to_numpy())
 
     def population_at(self, params: Array) -> Population:
+        """`population` at other parameters.
+
+        Parameters
+        ----------
+        params
+            In the order of the fit's own.
+        """
         return Population(*self.model.parameters.model(params), self.curve.maturities)
 
     def solve(self, params: Array, smoothed: bool = False) -> Solution:

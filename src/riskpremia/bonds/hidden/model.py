@@ -82,7 +82,7 @@ class HiddenFactorModel(HiddenFactorOptions):
         EstimationError
             If the data do not identify the model.
         """
-        curve = self.curve_to_read(curve, estimate_end)
+        curve = self._curve_to_read(curve, estimate_end)
         params = None if start is None else self.parameters.checked(start).to_numpy()
         return best_fit(self, curve, estimate_end, seed, params, hold)
 
@@ -97,7 +97,7 @@ class HiddenFactorModel(HiddenFactorOptions):
         curve
             As for `fit`.
         """
-        params, curve = self.parameters.checked(params), self.curve_to_read(curve, None)
+        params, curve = self.parameters.checked(params), self._curve_to_read(curve, None)
         system = system_of(*self.parameters.model(params.to_numpy()), curve.maturities)
         value = loglikelihood(system, observations_of(curve))
         return HiddenFactorFit(curve, params, curve.dates[-1], None, value, Convergence(), self)

@@ -70,7 +70,7 @@ class HiddenFactorOptions:
     def parameters(self) -> PaperParameters:
         return paper_parameters(self.factors)
 
-    def curve_to_read(self, curve: Curve, estimate_end: When) -> Curve:
+    def _curve_to_read(self, curve: Curve, estimate_end: When) -> Curve:
         """Month-ends, at maturities chosen on the estimation sample alone."""
         check_curve(curve)
         if curve.frequency in ("daily", "weekly"):

@@ -29,7 +29,17 @@ def near_floor(fit: BondFit, floor: float) -> pd.Series:
 
 
 def decomposition(fit: BondFit, maturity: Maturity = 10, *, start: When = None) -> Chart:
-    """A fitted yield or forward, the expected short rate over its life, and its term premium."""
+    """A fitted yield or forward, the expected short rate over its life, and its term premium.
+
+    Parameters
+    ----------
+    fit
+        A fitted bond model.
+    maturity
+        In years, or a forward such as "5y5y".
+    start
+        The first date to draw.
+    """
     return parts_history(fit, _split_since(fit, maturity, start), maturity)
 
 
@@ -45,7 +55,15 @@ def parts_history(fit: BondFit, split: pd.DataFrame, maturity: Maturity) -> Char
 
 
 def change_since(fit: BondFit, start: When, maturity: Maturity = 10) -> Chart:
-    """How far a yield or forward has moved since `start`, split into expectations and premium."""
+    """How far a yield or forward has moved since `start`, split into expectations and premium.
+
+    Parameters
+    ----------
+    fit, maturity
+        As for `decomposition`.
+    start
+        The date to measure from.
+    """
     return parts_moved(fit, _split_since(fit, maturity, start), maturity)
 
 
@@ -70,7 +88,19 @@ def term_premium(
     truth: BondSample | None = None,
     floor: float = 0.0,
 ) -> Chart:
-    """The premium's history with its 90% band; dates when rates were near `floor` are shaded."""
+    """The premium's history with its 90% band; dates when rates were near `floor` are shaded.
+
+    Parameters
+    ----------
+    fit, maturity
+        As for `decomposition`.
+    bootstrap
+        The fit's own, to take the band from.
+    truth
+        The sample that simulated data came from, to draw beside the estimate.
+    floor
+        A level of rates, in percent.
+    """
     (split,) = banded_splits(fit, [maturity], bootstrap, truth)
     return premium_history(
         fit, split, maturity, near_floor(fit, floor), floor, bootstrap is not None
@@ -128,7 +158,15 @@ def reads_surveys(fit: BondFit) -> TypeGuard[Any]:
 
 
 def expected_path(fit: BondFit, years: float = 10) -> Chart:
-    """The 3-month yield expected from the last date on, beside forward rates and surveys."""
+    """The 3-month yield expected from the last date on, beside forward rates and surveys.
+
+    Parameters
+    ----------
+    fit
+        A fitted bond model.
+    years
+        How far ahead.
+    """
     table = _named(fit.expected_path(years, maturity=BILL), "expected", "Expected")
     forwards = fit.pricer.rates([(start, start + BILL) for start in table.index])
     table["Forward rate"] = forwards.at(fit.solution().factors[-1:])[0]
@@ -148,7 +186,17 @@ def expected_path(fit: BondFit, years: float = 10) -> Chart:
 def fan(
     fit: BondFit, maturity: Maturity = SHORT_RATE, *, years: float = 10, floor: float = 0.0
 ) -> Chart:
-    """Where the short rate, or a yield, may be in future: central bands of 50, 70 and 90%."""
+    """Where the short rate, or a yield, may be in future: central bands of 50, 70 and 90%.
+
+    Parameters
+    ----------
+    fit, maturity
+        As for `decomposition`.
+    years
+        How far ahead.
+    floor
+        The height of a line, in percent.
+    """
     table = fit.forecast(years, maturity=maturity).drop(columns=["sd", "below_floor"])
     table.columns = ["Expected", *(f"Expected_{limit}" for limit in table.columns[1:])]
     return lines(
@@ -164,7 +212,13 @@ def fan(
 
 
 def survey_fit(fit: Any) -> Chart:
-    """For each survey series, the forecasts beside the model's answer to the same question."""
+    """For each survey series, the forecasts beside the model's answer to the same question.
+
+    Parameters
+    ----------
+    fit
+        A bond model that was fitted with surveys.
+    """
     panels = []
     for name, rows in fit.survey_fit.set_index("date").groupby("series"):
         model, survey = rows["fitted"].rename("Model"), rows["value"].rename("Survey")

@@ -15,7 +15,13 @@ MODEL_NAMES = {
 
 
 def model_comparison(comparison: Comparison) -> Chart:
-    """Each model's premium, with the published series dashed."""
+    """Each model's premium, with the published series dashed.
+
+    Parameters
+    ----------
+    comparison
+        The result of `compare`.
+    """
     premia, yardsticks = comparison.premia.drop(columns="spread"), comparison.yardsticks
     return lines(
         premia.rename(columns=MODEL_NAMES).join(yardsticks),
@@ -28,7 +34,13 @@ def model_comparison(comparison: Comparison) -> Chart:
 
 
 def model_spread(comparison: Comparison) -> Chart:
-    """The highest model's premium less the lowest's."""
+    """The highest model's premium less the lowest's.
+
+    Parameters
+    ----------
+    comparison
+        The result of `compare`.
+    """
     return lines(
         comparison.premia["spread"].rename("Spread"),
         title="How far the models disagree",
@@ -39,7 +51,15 @@ def model_spread(comparison: Comparison) -> Chart:
 
 
 def real_time_premium(fit: BondFit, history: RealTime) -> Chart:
-    """The premium as estimated at the time, against the full-sample estimate and its band."""
+    """The premium as estimated at the time, against the full-sample estimate and its band.
+
+    Parameters
+    ----------
+    fit
+        A fitted bond model.
+    history
+        The result of `real_time` for its model.
+    """
     maturity = history.maturity or fit.headline_maturity
     final = fit.bands(maturity).reindex(history.estimates.index)
     final.columns = final.columns.str.replace("term_premium", "Full sample")

@@ -213,7 +213,15 @@ def prices(data: File | None = None, *, keep_outliers: bool = False) -> PriceInd
 
 
 def with_early_bill_rate(funds_rate: pd.Series, curve: Curve) -> Curve:
-    """The replacement of `acm_curve`, estimated on `curve` and on its finished months alone."""
+    """The replacement of `acm_curve`, estimated on `curve` and on its finished months alone.
+
+    Parameters
+    ----------
+    funds_rate
+        The monthly federal funds rate.
+    curve
+        One that starts with the 1-month yield.
+    """
     months, early = curve.dates.to_period("M"), curve.dates.year < 1982
     if not early.any():
         return curve
@@ -273,9 +281,14 @@ def series(fred_id: str, data: File | None = None) -> pd.Series:
 
 
 def path(file_name: str, data: File | None = None) -> Path:
-    """An official file by its publisher's name for it: from `data`, or else downloaded.
+    """An official file, from a folder or else downloaded.
 
-    A FRED series is its id followed by ".csv".
+    Parameters
+    ----------
+    file_name
+        Its publisher's name for it. A FRED series is its id followed by ".csv".
+    data
+        As for `curve`.
     """
     if data is None:
         check = spf.read_release_dates if file_name == spf.RELEASE_DATES else check_numbers

@@ -87,7 +87,17 @@ class Valuation:
         dates: Span,
         checked: bool = True,
     ) -> Self:
-        """Convert the columns that a reader found. Unchecked data only extend others."""
+        """Convert the columns that a reader found.
+
+        Parameters
+        ----------
+        columns, reading, source
+            The columns, their roles as far as they are known, and their origin.
+        dates
+            The first and the last to read.
+        checked
+            False for data that only extend others, which then check them.
+        """
         cells = Cells.read(columns, name_columns(list(columns), reading), dates)
         reading = replace(cells.reading, frequency=cells.frequency)
         history, source = trimmed(cells.history, cells.frequency), source.noting(*cells.notes)
@@ -112,7 +122,13 @@ class Valuation:
         frequency: Frequency,
         source: Source,
     ) -> Self:
-        """Real data that need no checks, such as a model's own, with a date for every period."""
+        """Real data that need no checks, such as a model's own, with a date for every period.
+
+        Parameters
+        ----------
+        dates, ratio, payout, frequency, source
+            As the attributes; the payout is a real level.
+        """
         history = _numbered(dates, {"ratio": ratio, "payout": payout}, frequency)
         reading = Reading(real=True, frequency=frequency, keep_outliers=True)
         return cls._of(_history=history, _reading=reading, _source=source)
@@ -190,7 +206,13 @@ class Valuation:
         return self.cut(start, end).leveled()
 
     def cut(self, start: When = None, end: When = None) -> Self:
-        """As `between`, with the same parameters, but the ratio keeps its level."""
+        """As `between`, but the ratio keeps its level.
+
+        Parameters
+        ----------
+        start, end
+            As for `between`.
+        """
         if start is None and end is None:
             return self
         history = self._history[self._history["date"].between(*span(start, end))]
@@ -203,7 +225,13 @@ class Valuation:
         return self._with(_history=trimmed(history, self.frequency), _source=source, _cells=None)
 
     def leveled(self, end: pd.Timestamp | None = None) -> Self:
-        """The same data, scaled so that a stated mean yield holds over the dates up to `end`."""
+        """The same data, scaled so that a stated mean yield holds over the dates up to `end`.
+
+        Parameters
+        ----------
+        end
+            By default, the last date.
+        """
         if self._reading.mean_yield is None:
             return self
         measured = level.average_yield(pd.Series(self._arrays["ratio"], self.dates).loc[:end])
@@ -291,6 +319,7 @@ class Valuation:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
+        """The inverse of `to_dict`."""
         units = tuple(map(tuple, saved["reading"]["units"]))
         dates, frequency = pd.DatetimeIndex(saved["dates"]), saved["reading"]["frequency"]
         return cls._of(

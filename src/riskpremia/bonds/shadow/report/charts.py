@@ -14,7 +14,17 @@ _PERCENT = "Percent a year"
 def shadow_rate(
     fit: ShadowRateFit, *, published: pd.Series | None = None, truth: BondSample | None = None
 ) -> Chart:
-    """The shadow rate with its 90% band, beside the floor and any `published` or true one."""
+    """The shadow rate with its 90% band, beside the floor and any `published` or true one.
+
+    Parameters
+    ----------
+    fit
+        A `ShadowRateFit`.
+    published
+        Another shadow rate by date, in percent.
+    truth
+        The sample that simulated data came from, to draw beside the estimate.
+    """
     table = fit.shadow_rate().rename(columns=lambda c: c.replace("shadow_rate", "Shadow rate"))
     table[f"{rate_name(fit.curve.maturities[0])} yield"] = fit.curve.yields.iloc[:, 0]
     table["Floor"] = fit.floor
@@ -34,7 +44,15 @@ def shadow_rate(
 
 
 def short_rate_paths(fit: ShadowRateFit, years: float = 10) -> Chart:
-    """The expected and the most likely path of the short rate, from the last date on."""
+    """The expected and the most likely path of the short rate, from the last date on.
+
+    Parameters
+    ----------
+    fit
+        A `ShadowRateFit`.
+    years
+        How far ahead.
+    """
     names = {"expected": "Expected", "most_likely": "Most likely"}
     return lines(
         fit.floor_outlook(years)[list(names)].rename(columns=names),
@@ -48,7 +66,13 @@ def short_rate_paths(fit: ShadowRateFit, years: float = 10) -> Chart:
 
 
 def liftoff(fit: ShadowRateFit) -> Chart:
-    """The median wait for liftoff, as it stood on each date."""
+    """The median wait for liftoff, as it stood on each date.
+
+    Parameters
+    ----------
+    fit
+        A `ShadowRateFit`.
+    """
     return lines(
         fit.liftoff_months().rename("Median wait"),
         title="Time to liftoff",
