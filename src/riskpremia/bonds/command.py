@@ -1,6 +1,5 @@
 """`riskpremia termpremium`: yields split into expected short rates and term premia."""
 
-import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -8,12 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import BadParameter, Option
-
+from riskpremia.bonds.inputs import (
+    Floor,
+    Hold,
+    LongRunJudgement,
+    PremiumPriorChoice,
+    UncertaintyChoice,
+    held_values,
+    judgement,
+)
 from riskpremia.cli import options
 from riskpremia.cli.events import EventInputs
 from riskpremia.cli.inputs import SurveyInputs, with_inputs
-from riskpremia.cli.options import MODEL
+from riskpremia.cli.options import model_option
 from riskpremia.errors import EstimationError, OptionError
 
 if TYPE_CHECKING:
@@ -24,48 +30,6 @@ if TYPE_CHECKING:
 ModelName = Literal["auto", "survey", "yields", "shadow", "acm"]
 
 
-def _rate_or_file(text: str) -> float | Path:
-    with suppress(ValueError):
-        if math.isfinite(float(text)):
-            return float(text)
-    with suppress(OSError, RuntimeError, ValueError):
-        if (file := Path(text).expanduser()).is_file():
-            return file
-    raise BadParameter("Give a rate in percent, such as 0 or -0.5, or a file of dated rates.")
-
-
-Floor = Annotated[
-    Any,
-    Option(
-        "--floor",
-        metavar="PERCENT|FILE",
-        help="The shadow-rate model's lower bound, or a file of them by date. Other term premium "
-        "models give the probability of rates below it.",
-        show_default="estimated; 0 for other models",
-        parser=_rate_or_file,
-        rich_help_panel=MODEL,
-    ),
-]
-Hold = Annotated[
-    list[str] | None,
-    Option(
-        "--hold",
-        metavar="NAME=X",
-        help="Keep a parameter at this value, and test that. Repeat it for several.",
-        rich_help_panel=MODEL,
-    ),
-]
-UncertaintyChoice = Annotated[
-    Literal["full", "sampling"] | None,
-    Option(
-        "--uncertainty",
-        help="Full bands allow for biased anchors; sampling bands take the model as right.",
-        show_default="full",
-        rich_help_panel=MODEL,
-    ),
-]
-
-
 @with_inputs
 def termpremium(
     inputs: EventInputs,
@@ -74,51 +38,30 @@ def termpremium(
     end: options.End = None,
     model: Annotated[
         ModelName,
-        Option(
-            help="Anchored by surveys, on yields alone, with a floor, or the New York Fed's "
+        model_option(
+            "Anchored by surveys, on yields alone, with a floor, or the New York Fed's "
             "regressions. Auto takes shadow for a curve that sat at a floor, and else survey if "
-            "there are surveys.",
-            rich_help_panel=MODEL,
+            "there are surveys."
         ),
     ] = "auto",
     factors: Annotated[
-        int | None, Option(help="1 to 6.", show_default="3; up to 5 for acm", rich_help_panel=MODEL)
+        int | None, model_option("1 to 6.", show_default="3; up to 5 for acm")
     ] = None,
-    exact: Annotated[
-        str | None,
-        Option(metavar="LIST", help="Yields seen without error: 2y,10y.", rich_help_panel=MODEL),
-    ] = None,
+    exact: Annotated[str | None, model_option("Yields seen without error: 2y,10y.", "LIST")] = None,
     convexity: Annotated[
         Literal["include", "exclude"] | None,
-        Option(
-            help="Whether the term premium includes convexity.",
-            show_default="include; exclude for acm",
-            rich_help_panel=MODEL,
+        model_option(
+            "Whether the term premium includes convexity.", show_default="include; exclude for acm"
         ),
     ] = None,
-    prior: Annotated[
-        Literal["auto", "modest", "none"] | None,
-        Option(
-            help="That the premium is about a fifth of the yield. None is maximum likelihood.",
-            show_default="auto: unless long-range surveys anchor the model",
-            rich_help_panel=MODEL,
-        ),
-    ] = None,
-    long_run: Annotated[
-        str | None,
-        Option(
-            metavar="RATE,SD",
-            help="Your judgement of the short rate 5 to 10 years ahead, in percent: 2.0,0.5.",
-            rich_help_panel=MODEL,
-        ),
-    ] = None,
+    prior: PremiumPriorChoice = None,
+    long_run: LongRunJudgement = None,
     policy_spread: Annotated[
         float | None,
-        Option(
-            metavar="PERCENT",
-            help="For surveys of the policy rate: that rate less the 3-month yield.",
+        model_option(
+            "For surveys of the policy rate: that rate less the 3-month yield.",
+            "PERCENT",
             show_default="estimated",
-            rich_help_panel=MODEL,
         ),
     ] = None,
     hold: Hold = None,
@@ -126,10 +69,8 @@ def termpremium(
     estimate_end: options.EstimateEnd = None,
     compare: Annotated[
         bool,
-        Option(
-            "--compare",
-            help="Also set the models side by side, with any published series.",
-            rich_help_panel=MODEL,
+        model_option(
+            "Also set the models side by side, with any published series.", name="--compare"
         ),
     ] = False,
     real_time: options.RealTime = False,
@@ -155,7 +96,7 @@ def termpremium(
         raise OptionError(
             "--data stands in for yields files. Leave it out, and name any surveys with --surveys."
         )
-    beliefs: dict[str, Any] = {"long_run": _judgement(long_run), "hold": held_values(hold)}
+    beliefs: dict[str, Any] = {"long_run": judgement(long_run), "hold": held_values(hold)}
     if policy_spread is not None:
         beliefs["hold"]["spread[policy_rate]"] = policy_spread
     beliefs = {key: value for key, value in beliefs.items() if value}
@@ -251,21 +192,6 @@ def termpremium(
                 work["prepare"] = partial(rp.us.with_early_bill_rate, funds_rate)
             result = with_real_time(result, fit, rp.real_time(estimator, curve, surveys, **work))
         deliver(result)
-
-
-def held_values(hold: list[str] | None) -> dict[str, float]:
-    """`--hold` as a model's `hold`."""
-    try:
-        return {name.strip(): float(x) for name, x in (item.rsplit("=", 1) for item in hold or ())}
-    except ValueError:
-        raise OptionError("Give --hold a parameter and its value: yield_error_sd=0.05.") from None
-
-
-def _judgement(long_run: str | None) -> tuple[float, ...] | None:
-    try:
-        return None if long_run is None else tuple(map(float, long_run.split(",")))
-    except ValueError:
-        raise OptionError("Give --long-run a rate and its standard deviation: 2.0,0.5.") from None
 
 
 def _model_name(model: ModelName, inputs: SurveyInputs) -> ModelName:

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from riskpremia.bonds.command import Floor, termpremium
+from riskpremia.bonds.command import termpremium
+from riskpremia.bonds.inputs import Floor
 from riskpremia.bonds.scenarios.command import scenarios
 from riskpremia.families import Family, Lazy
 

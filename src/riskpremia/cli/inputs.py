@@ -11,9 +11,10 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
-from riskpremia.cli.options import DATA
+from riskpremia.cli import options
+from riskpremia.cli.options import data_option, file_option
 from riskpremia.data import choices
 from riskpremia.errors import DataError, OptionError, UnitsError, arguments_as
 
@@ -21,124 +22,54 @@ if TYPE_CHECKING:
     from riskpremia.data.curve import Curve
     from riskpremia.data.surveys import Surveys
 
-FILES = "Reading files"
-
-
-def _reading(name: str, help: str, metavar: str | None = None) -> Any:
-    return Option(name, help=help, metavar=metavar, rich_help_panel=FILES)
-
-
-Yields = Annotated[
-    list[Path] | None,
-    Argument(
-        metavar="YIELDS",
-        help="CSV, TSV, Excel or Parquet files of one curve. Without any: official data.",
-        show_default=False,
-    ),
-]
-SurveyFiles = Annotated[
-    list[Path] | None,
-    Option(
-        "--surveys",
-        metavar="FILE",
-        help="A survey file, or a published survey. Repeat it for several.",
-        rich_help_panel=DATA,
-    ),
-]
-Market = Annotated[
-    choices.MarketCode | None,
-    Option(
-        "--market",
-        help="Use this market's official curve and survey. Beside your files, it only names them.",
-        show_default="us",
-        rich_help_panel=DATA,
-    ),
-]
-Data = Annotated[
-    Path | None,
-    Option(
-        "--data",
-        metavar="DIR",
-        help="Take the publishers' files from this folder instead of downloading them.",
-        rich_help_panel=DATA,
-    ),
-]
-Maturities = Annotated[
-    str | None,
-    Option("--maturities", metavar="LIST", help="Use these: 3m,1y,5y,10y.", rich_help_panel=DATA),
-]
-KeepOutliers = Annotated[
-    bool,
-    Option(
-        "--keep-outliers",
-        help="Use even the values that the dates and maturities around them contradict.",
-        rich_help_panel=DATA,
-    ),
-]
-Units = Annotated[choices.Units | None, _reading("--units", "Of the yields, if not percent.")]
-Quote = Annotated[choices.Quote | None, _reading("--quote", "Par yields are made zeros.")]
-Compounding = Annotated[
-    choices.Compounding | None,
-    _reading("--compounding", "If not continuous for zeros, or semiannual for par yields."),
-]
-Sheet = Annotated[str | None, _reading("--sheet", "The workbook's sheet to read.", "NAME")]
-Columns = Annotated[
-    str | None,
-    _reading(
-        "--columns", "Read only these, giving maturities if need be: a,b or a=2y,b=10y.", "LIST"
-    ),
-]
-MaturityUnit = Annotated[
-    choices.MaturityUnit | None, _reading("--maturity-unit", "Of bare labels such as 3, 6, 12.")
-]
-DateColumn = Annotated[str | None, _reading("--date-column", "The column of dates.", "NAME")]
-DateOrder = Annotated[
-    choices.DateOrder | None, _reading("--date-order", "For dates such as 01/02/2024.")
-]
-MaturityColumn = Annotated[
-    str | None, _reading("--maturity-column", "In a long table, the maturities.", "NAME")
-]
-ValueColumn = Annotated[
-    str | None, _reading("--value-column", "In a long table, the yields.", "NAME")
-]
-SurveyColumns = Annotated[
-    str | None,
-    _reading("--survey-columns", "For other headings: date=A,period=B,value=C.", "LIST"),
-]
-SurveyVariable = Annotated[
-    str | None,
-    _reading(
-        "--survey-variable", "If no column says: short_rate, policy_rate, inflation or 10y.", "NAME"
-    ),
-]
-SurveyUnits = Annotated[
-    choices.Units | None, _reading("--survey-units", "Of the surveys, if not percent or --units.")
-]
-SurveyCompounding = Annotated[
-    choices.Compounding | None,
-    _reading("--survey-compounding", "Of the surveys, if not continuous."),
-]
-
 
 @dataclass(frozen=True)
 class CurveInputs:
     """Where the yields come from, and how to read them."""
 
-    files: Yields = None
-    market: Market = None
-    data: Data = None
-    maturities: Maturities = None
-    keep_outliers: KeepOutliers = False
-    units: Units = None
-    quote: Quote = None
-    compounding: Compounding = None
-    sheet: Sheet = None
-    columns: Columns = None
-    maturity_unit: MaturityUnit = None
-    date_column: DateColumn = None
-    date_order: DateOrder = None
-    maturity_column: MaturityColumn = None
-    value_column: ValueColumn = None
+    files: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="YIELDS",
+            help="CSV, TSV, Excel or Parquet files of one curve. Without any: official data.",
+            show_default=False,
+        ),
+    ] = None
+    market: Annotated[
+        choices.MarketCode | None,
+        data_option(
+            "Use this market's official curve and survey. Beside your files, it only names them.",
+            show_default="us",
+        ),
+    ] = None
+    data: Annotated[
+        Path | None,
+        data_option(
+            "Take the publishers' files from this folder instead of downloading them.", "DIR"
+        ),
+    ] = None
+    maturities: Annotated[str | None, data_option("Use these: 3m,1y,5y,10y.", "LIST")] = None
+    keep_outliers: options.KeepOutliers = False
+    units: Annotated[choices.Units | None, file_option("Of the yields, if not percent.")] = None
+    quote: Annotated[choices.Quote | None, file_option("Par yields are made zeros.")] = None
+    compounding: Annotated[
+        choices.Compounding | None,
+        file_option("If not continuous for zeros, or semiannual for par yields."),
+    ] = None
+    sheet: options.Sheet = None
+    columns: Annotated[
+        str | None,
+        file_option("Read only these, giving maturities if need be: a,b or a=2y,b=10y.", "LIST"),
+    ] = None
+    maturity_unit: Annotated[
+        choices.MaturityUnit | None, file_option("Of bare labels such as 3, 6, 12.")
+    ] = None
+    date_column: options.DateColumn = None
+    date_order: options.DateOrder = None
+    maturity_column: Annotated[
+        str | None, file_option("In a long table, the maturities.", "NAME")
+    ] = None
+    value_column: Annotated[str | None, file_option("In a long table, the yields.", "NAME")] = None
 
     @property
     def paths(self) -> list[Path]:
@@ -168,10 +99,10 @@ class CurveInputs:
         if self.files:
             if all((self.files[0] / name).exists() for name in ("DTB3.csv", "feds200628.csv")):
                 raise OptionError(f"For the US publishers' files, give --data {self.files[0]}.")
-            options = {name: getattr(self, name) for name in _FOR_FILES}
-            options["columns"] = parse_columns(self.columns)
-            options |= {"start": start, "end": end, "keep_outliers": self.keep_outliers}
-            curve = read_curve(self.files, maturities=self.years, **options)
+            given = {name: getattr(self, name) for name in _FOR_FILES}
+            given["columns"] = parse_columns(self.columns)
+            given |= {"start": start, "end": end, "keep_outliers": self.keep_outliers}
+            curve = read_curve(self.files, maturities=self.years, **given)
             if curve.source.kind == "real" and curve.source.market and not self.columns:
                 raise OptionError(
                     f"{curve.source.file_list()} holds real yields, not nominal ones. Give it to "
@@ -215,11 +146,25 @@ _FOR_FILES = [field.name for field in fields(CurveInputs)][5:]
 class SurveyInputs(CurveInputs):
     """Where the yields and the surveys come from."""
 
-    survey_files: SurveyFiles = None
-    survey_columns: SurveyColumns = None
-    survey_variable: SurveyVariable = None
-    survey_units: SurveyUnits = None
-    survey_compounding: SurveyCompounding = None
+    survey_files: Annotated[
+        list[Path] | None,
+        data_option(
+            "A survey file, or a published survey. Repeat it for several.", "FILE", name="--surveys"
+        ),
+    ] = None
+    survey_columns: Annotated[
+        str | None, file_option("For other headings: date=A,period=B,value=C.", "LIST")
+    ] = None
+    survey_variable: Annotated[
+        str | None,
+        file_option("If no column says: short_rate, policy_rate, inflation or 10y.", "NAME"),
+    ] = None
+    survey_units: Annotated[
+        choices.Units | None, file_option("Of the surveys, if not percent or --units.")
+    ] = None
+    survey_compounding: Annotated[
+        choices.Compounding | None, file_option("Of the surveys, if not continuous.")
+    ] = None
 
     @property
     def paths(self) -> list[Path]:
@@ -289,8 +234,8 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
     shared = inspect.signature(kind).parameters
 
     @functools.wraps(command)
-    def run(**options: Any) -> None:
-        command(inputs=kind(**{name: options.pop(name) for name in shared}), **options)
+    def run(**given: Any) -> None:
+        command(inputs=kind(**{name: given.pop(name) for name in shared}), **given)
 
     listed = [
         parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)

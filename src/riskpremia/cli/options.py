@@ -1,4 +1,4 @@
-"""Options that mean the same on every command. Those for reading curves are in `inputs`."""
+"""Options that mean the same on every command. Those for yields and surveys are in `inputs`."""
 
 from functools import partial
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-DATA, MODEL, COMPUTING, OUTPUT = "Data", "Model", "Computing", "Output"
+from riskpremia.data import choices
 
 
 def option(panel: str, help: str, metavar: str | None = None, name: str = "", **others: Any) -> Any:
@@ -17,11 +17,11 @@ def option(panel: str, help: str, metavar: str | None = None, name: str = "", **
     return Option(*name.split(), help=help, metavar=metavar, rich_help_panel=panel, **others)
 
 
-data_option = partial(option, DATA)
+data_option = partial(option, "Data")
 file_option = partial(option, "Reading files")
-model_option = partial(option, MODEL)
-computing_option = partial(option, COMPUTING)
-output_option = partial(option, OUTPUT)
+model_option = partial(option, "Model")
+computing_option = partial(option, "Computing")
+output_option = partial(option, "Output")
 
 
 def _episodes(episodes: list[str] | None) -> list[str] | None:
@@ -61,6 +61,16 @@ Start = Annotated[
     str | None, data_option("Leave out earlier data: 1990, 1990Q3, 1990-07 or 1990-07-18.", "DATE")
 ]
 End = Annotated[str | None, data_option("Leave out later data.", "DATE")]
+KeepOutliers = Annotated[
+    bool,
+    data_option(
+        "Use even the values that the dates and maturities around them contradict.",
+        name="--keep-outliers",
+    ),
+]
+Sheet = Annotated[str | None, file_option("The workbook's sheet to read.", "NAME")]
+DateColumn = Annotated[str | None, file_option("The column of dates.", "NAME")]
+DateOrder = Annotated[choices.DateOrder | None, file_option("For dates such as 01/02/2024.")]
 EstimateEnd = Annotated[
     str | None,
     model_option("Estimate on data up to this date, then apply the model to the rest.", "DATE"),

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from riskpremia.cli import inputs, options
+from riskpremia.cli import options
 from riskpremia.cli.options import computing_option, data_option, model_option
 from riskpremia.errors import OptionError
 
@@ -43,9 +43,9 @@ def disasters(
     ] = None,
     column: Annotated[str | None, data_option("The file's column of consumption.", "NAME")] = None,
     population: Annotated[str | None, data_option("A column to divide it by.", "NAME")] = None,
-    sheet: inputs.Sheet = None,
-    date_column: inputs.DateColumn = None,
-    date_order: inputs.DateOrder = None,
+    sheet: options.Sheet = None,
+    date_column: options.DateColumn = None,
+    date_order: options.DateOrder = None,
     keep_outliers: Annotated[
         bool,
         data_option(

@@ -2,19 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
-from riskpremia.bonds.command import (
+from riskpremia.bonds.inputs import (
     Hold,
+    LongRunJudgement,
+    PremiumPriorChoice,
     UncertaintyChoice,
-    _judgement,
     held_values,
+    judgement,
 )
 from riskpremia.cli import options
 from riskpremia.cli.inputs import with_inputs
-from riskpremia.cli.options import MODEL
+from riskpremia.cli.options import model_option
 from riskpremia.errors import DataError, EstimationError, NoDatesError, OptionError
 from riskpremia.inflation.inputs import InflationInputs
 
@@ -25,22 +25,6 @@ if TYPE_CHECKING:
     from riskpremia.inflation.fit import InflationFit
 
 _TIPS_FROM = "2001-06"  # an estimate that ends sooner has seen too few of them
-PriorOption = Annotated[
-    Literal["auto", "modest", "none"] | None,
-    Option(
-        help="That the premium is about a fifth of the yield. None is maximum likelihood.",
-        show_default="auto: unless long-range surveys anchor the model",
-        rich_help_panel=MODEL,
-    ),
-]
-LongRunJudgement = Annotated[
-    str | None,
-    Option(
-        metavar="RATE,SD",
-        help="Your judgement of the short rate 5 to 10 years ahead, in percent: 2.0,0.5.",
-        rich_help_panel=MODEL,
-    ),
-]
 
 
 @with_inputs
@@ -51,23 +35,19 @@ def inflation(
     end: options.End = None,
     inflation_factor: Annotated[
         bool,
-        Option(
-            "--inflation-factor",
-            help="Let expected inflation follow the surveys, and show the paper's form beside it.",
-            rich_help_panel=MODEL,
+        model_option(
+            "Let expected inflation follow the surveys, and show the paper's form beside it.",
+            name="--inflation-factor",
         ),
     ] = False,
-    factors: Annotated[int, Option(help="Of the nominal curve.", rich_help_panel=MODEL)] = 3,
+    factors: Annotated[int, model_option("Of the nominal curve.")] = 3,
     real_maturities: Annotated[
         str | None,
-        Option(
-            metavar="LIST",
-            help="The indexed yields to use.",
-            show_default="those nearest to 5y,7y,10y",
-            rich_help_panel=MODEL,
+        model_option(
+            "The indexed yields to use.", "LIST", show_default="those nearest to 5y,7y,10y"
         ),
     ] = None,
-    prior: PriorOption = None,
+    prior: PremiumPriorChoice = None,
     long_run: LongRunJudgement = None,
     hold: Hold = None,
     uncertainty: UncertaintyChoice = None,
@@ -93,7 +73,7 @@ def inflation(
             "--data stands in for yields files. Leave it out, and name the other files with "
             "--real, --prices and --surveys."
         )
-    beliefs: dict[str, Any] = {"long_run": _judgement(long_run), "hold": held_values(hold)}
+    beliefs: dict[str, Any] = {"long_run": judgement(long_run), "hold": held_values(hold)}
     if any(beliefs.values()) and real_time:
         raise OptionError(
             "--real-time uses only what was known on each date. Leave out --long-run and --hold."

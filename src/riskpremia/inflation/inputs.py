@@ -1,13 +1,13 @@
 """What `riskpremia inflation`, and an update of its model, read beside yields and surveys."""
 
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_type_hints
 
-from typer import Option
-
 from riskpremia.cli.events import EventInputs
 from riskpremia.cli.inputs import SurveyInputs, parse_columns
+from riskpremia.cli.options import option
 from riskpremia.data import choices
 from riskpremia.errors import OptionError, UnitsError, arguments_as
 
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     from riskpremia.inflation.fit import InflationFit
 
 
-def _option(name: str, text: str, metavar: str | None = None) -> Any:
-    return Option(name, help=text, metavar=metavar, rich_help_panel="Indexed yields and prices")
+_option = partial(option, "Indexed yields and prices")
 
 
 @dataclass(frozen=True)
@@ -26,26 +25,20 @@ class IndexedInputs:
     """The user's indexed yields and price index, and how to read them."""
 
     real: Annotated[
-        list[Path] | None, _option("--real", "Indexed bonds' yields. Repeat for several.", "FILE")
+        list[Path] | None, _option("Indexed bonds' yields. Repeat for several.", "FILE")
     ] = None
     breakevens: Annotated[
-        list[Path] | None, _option("--breakevens", "Or breakevens, or inflation swaps.", "FILE")
+        list[Path] | None, _option("Or breakevens, or inflation swaps.", "FILE")
     ] = None
-    prices: Annotated[Path | None, _option("--prices", "The price index's level.", "FILE")] = None
+    prices: Annotated[Path | None, _option("The price index's level.", "FILE")] = None
     real_units: Annotated[
-        choices.Units | None, _option("--real-units", "Of either, if not percent or --units.")
+        choices.Units | None, _option("Of either, if not percent or --units.")
     ] = None
-    real_quote: Annotated[
-        choices.Quote | None, _option("--real-quote", "Par yields are made zeros.")
-    ] = None
-    real_compounding: Annotated[
-        choices.Compounding | None, _option("--real-compounding", "As --compounding.")
-    ] = None
-    real_columns: Annotated[str | None, _option("--real-columns", "As --columns.", "LIST")] = None
-    real_sheet: Annotated[str | None, _option("--real-sheet", "As --sheet.", "NAME")] = None
-    price_column: Annotated[
-        str | None, _option("--price-column", "The index's column.", "NAME")
-    ] = None
+    real_quote: Annotated[choices.Quote | None, _option("Par yields are made zeros.")] = None
+    real_compounding: Annotated[choices.Compounding | None, _option("As --compounding.")] = None
+    real_columns: Annotated[str | None, _option("As --columns.", "LIST")] = None
+    real_sheet: Annotated[str | None, _option("As --sheet.", "NAME")] = None
+    price_column: Annotated[str | None, _option("The index's column.", "NAME")] = None
 
     @property
     def indexed_paths(self) -> list[Path]:
@@ -117,7 +110,7 @@ class InflationInputs(IndexedInputs, EventInputs):
     """Where all the data of `riskpremia inflation` come from."""
 
     release_lag: Annotated[
-        int | None, _option("--release-lag", "From a period's end to its price's release.", "DAYS")
+        int | None, _option("From a period's end to its price's release.", "DAYS")
     ] = None
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
-from riskpremia.bonds.command import Hold, UncertaintyChoice, held_values
+from riskpremia.bonds.inputs import Hold, UncertaintyChoice, held_values
 from riskpremia.cli import options
 from riskpremia.cli.events import EventInputs
 from riskpremia.cli.inputs import SurveyInputs, with_inputs

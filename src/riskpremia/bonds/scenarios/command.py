@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument
 
 from riskpremia.cli import options
-from riskpremia.cli.inputs import DateOrder
-from riskpremia.cli.options import DATA, MODEL, OUTPUT
+from riskpremia.cli.options import data_option, model_option, output_option
 from riskpremia.errors import OptionError
 
 
@@ -17,63 +16,43 @@ def scenarios(
         Argument(metavar="MODEL.json", help="A saved bond model.", show_default=False),
     ] = None,
     sample: Annotated[
-        bool, Option("--sample", help="Run on a model of simulated data.", rich_help_panel=DATA)
+        bool, data_option("Run on a model of simulated data.", name="--sample")
     ] = False,
     given: Annotated[
         list[str] | None,
-        Option(
-            metavar="FILE|CONDITION",
-            help="Future yields that every path must meet: a file, or 3m=2@2026-06. Repeatable.",
-            rich_help_panel=DATA,
+        data_option(
+            "Future yields that every path must meet: a file, or 3m=2@2026-06. Repeatable.",
+            "FILE|CONDITION",
         ),
     ] = None,
     bonds: Annotated[
-        Path | None,
-        Option(
-            metavar="FILE",
-            help="Bonds to value, with columns maturity, coupon and face.",
-            rich_help_panel=DATA,
-        ),
+        Path | None, data_option("Bonds to value, with columns maturity, coupon and face.", "FILE")
     ] = None,
-    date_order: DateOrder = None,
-    paths: Annotated[int, Option(metavar="N", help="How many.", rich_help_panel=MODEL)] = 10_000,
-    years: Annotated[float, Option(metavar="Y", help="How far.", rich_help_panel=MODEL)] = 10,
+    date_order: options.DateOrder = None,
+    paths: Annotated[int, model_option("How many.", "N")] = 10_000,
+    years: Annotated[float, model_option("How far.", "Y")] = 10,
     tolerance: Annotated[
         float,
-        Option(
-            metavar="POINTS",
-            help="The standard deviation within which conditions hold, unless they give their own.",
+        model_option(
+            "The standard deviation within which conditions hold, unless they give their own.",
+            "POINTS",
             show_default="exactly",
-            rich_help_panel=MODEL,
         ),
     ] = 0,
     measure: Annotated[
         Literal["physical", "pricing"],
-        Option(help="What may happen, or paths for valuing payoffs.", rich_help_panel=MODEL),
+        model_option("What may happen, or paths for valuing payoffs."),
     ] = "physical",
     horizon: Annotated[
-        float | None,
-        Option(
-            metavar="YEARS",
-            help="For which bonds are held.",
-            show_default="1",
-            rich_help_panel=MODEL,
-        ),
+        float | None, model_option("For which bonds are held.", "YEARS", show_default="1")
     ] = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     maturities: Annotated[
         str | None,
-        Option(
-            metavar="LIST",
-            help="The yields to write: 3m,2y,10y.",
-            show_default="the benchmarks",
-            rich_help_panel=OUTPUT,
-        ),
+        output_option("The yields to write: 3m,2y,10y.", "LIST", show_default="the benchmarks"),
     ] = None,
-    write_paths: Annotated[
-        bool, Option(help="Write every path to paths.parquet.", rich_help_panel=OUTPUT)
-    ] = True,
+    write_paths: Annotated[bool, output_option("Write every path to paths.parquet.")] = True,
     title: options.Title = None,
     out: options.Out = None,
     export: options.Export = None,
