@@ -10,13 +10,15 @@ from riskpremia.arrays import Array, Indices
 from riskpremia.bonds.affine.form import AffineForm
 from riskpremia.bonds.decomposition import Solution
 from riskpremia.bonds.shadow.equations import fill_puts
-from riskpremia.bonds.shadow.horizons import puts_for
+from riskpremia.bonds.shadow.horizons import FAR, puts_for
 from riskpremia.bonds.shadow.parameters import FLOOR
 from riskpremia.bonds.shadow.pricer import ShadowPricer, with_floor
 from riskpremia.estimation.objective import Objective
 from riskpremia.statespace.extended import ExtendedFilter, FlooredSystem
 
 FLOOR_SD = 0.25  # of the prior on an estimated floor, which decides where no date is near it
+GROWTH = 0.1  # in the log volatility of forwards between the `FAR` ones, that costs nothing
+EXCESS = 0.05  # further growth that counts as one standard deviation
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,7 @@ class ShadowForm(AffineForm):
     @cached_property
     def objective(self) -> Objective:
         objective = super().objective
-        return replace(objective, priors=(*objective.priors, lambda batch: batch.floor / FLOOR_SD))
+        return replace(objective, priors=(*objective.priors, self._priors))
 
     def systems(self, thetas: Array) -> FlooredSystem:
         parts, pairs, tenors = self.space.split(thetas), self._puts[0], self.space.tenors
@@ -60,6 +62,16 @@ class ShadowForm(AffineForm):
     def solve(self, theta: Array, smoothed: bool = False) -> Solution:
         solution = super().solve(theta, smoothed)
         return solution._replace(covariances=np.pad(solution.covariances, [(0, 0), (0, 1), (0, 1)]))
+
+    def _priors(self, batch: FlooredSystem) -> Array:
+        """The floor is near zero, and the volatility of forward rates does not explode.
+
+        Left free, the likelihood may fit the longest yield by shadow forwards that move tens of
+        points a year, whose puts offset their convexity. The approximation means nothing there.
+        """
+        places = [self._puts[0].tolist().index(list(pair)) for pair in FAR]
+        growth = np.diff(np.log(np.linalg.norm(batch.puts[:, places, 1:-1], axis=2)))
+        return np.hstack([batch.floor / FLOOR_SD, ((growth - GROWTH).clip(0) / EXCESS) ** 2])
 
     @cached_property
     def _floors(self) -> Array:

@@ -16,6 +16,7 @@ from riskpremia.bonds.measurements import Question, short_rate_over
 NODES = np.array(
     [0, 1, 2, 3, 5, 7, 10, 14, 19, 26, 35, 47, 62, 80, 100, 120, *range(144, 2500, 24)]
 )
+FAR = ((80, 0), (120, 0))  # puts that every table has, by which explosive forwards are told
 NEIGHBOURS = 6  # nodes from which a month is interpolated
 
 
@@ -44,7 +45,8 @@ def puts_for(questions: Sequence[Question]) -> tuple[Indices, Array]:
     Today's forwards come first, since every date needs them.
     """
     rows = [_weights(question) for question in questions]
-    pairs = sorted({pair for row in rows for pair in row}, key=lambda pair: (pair[1] > 0, pair))
+    needed = {*FAR, *(pair for row in rows for pair in row)}
+    pairs = sorted(needed, key=lambda pair: (pair[1] > 0, pair))
     places = {pair: place for place, pair in enumerate(pairs)}
     weights = np.zeros((len(rows), len(pairs)))
     for out, row in zip(weights, rows, strict=True):
@@ -67,9 +69,13 @@ def _weights(question: Question) -> dict[tuple[int, int], float]:
 
 
 def _on_nodes(shares: Array) -> Array:
-    """From shares of months 0, 1, ... to weights on the nodes, by Lagrange's interpolation."""
+    """From shares of months 0, 1, ... to weights on the nodes, by Lagrange's interpolation.
+
+    The first ten years rest on no later node, since the yields read seldom discipline one.
+    """
     months = np.flatnonzero(shares > 1e-9)
     first = (np.searchsorted(NODES, months) - NEIGHBOURS // 2).clip(0)
+    first[months <= 120] = first[months <= 120].clip(max=(NODES <= 120).sum() - NEIGHBOURS)
     near = first[:, None] + np.arange(NEIGHBOURS)
     x, at = np.sqrt(NODES[near] + 1), np.sqrt(months + 1)[:, None, None]
     others = ~np.eye(NEIGHBOURS, dtype=bool)
