@@ -117,8 +117,13 @@ def nearest_yield(sample: Curve, years: float) -> np.ndarray:
 
 
 def volatility(sample: Curve) -> float:
-    """The standard deviation of a year's change in the headline yield, from monthly changes."""
+    """The `yearly_change` over a whole sample, and at least `LEAST_VOLATILITY`."""
+    return max(LEAST_VOLATILITY, yearly_change(sample, np.ones(len(sample), bool)))
+
+
+def yearly_change(sample: Curve, among: np.ndarray) -> float:
+    """The standard deviation of a year's change in the headline yield, from some dates' months."""
     every = max(1, round(1 / 12 / sample.step))
     yields, times = nearest_yield(sample, headline_maturity(sample)), sample.steps * sample.step
-    changes, years = (x[every:] - x[:-every] for x in (yields, times))
-    return max(LEAST_VOLATILITY, float(np.sqrt((changes**2).sum() / years.sum())))
+    changes, years = ((x[every:] - x[:-every])[among[every:]] for x in (yields, times))
+    return float(np.sqrt((changes**2).sum() / years.sum()))

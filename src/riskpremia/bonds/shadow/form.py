@@ -9,7 +9,11 @@ import pandas as pd
 from riskpremia.arrays import Array, Indices
 from riskpremia.bonds.affine.form import AffineForm
 from riskpremia.bonds.decomposition import Solution
+from riskpremia.bonds.filling import filled
+from riskpremia.bonds.measurements import Measurements
+from riskpremia.bonds.prior import PremiumPrior, volatility, yearly_change
 from riskpremia.bonds.shadow.equations import fill_puts
+from riskpremia.bonds.shadow.floor import HIGHEST
 from riskpremia.bonds.shadow.horizons import FAR, puts_for
 from riskpremia.bonds.shadow.parameters import FLOOR
 from riskpremia.bonds.shadow.pricer import ShadowPricer, with_floor
@@ -17,6 +21,7 @@ from riskpremia.estimation.objective import Objective
 from riskpremia.statespace.extended import ExtendedFilter, FlooredSystem
 
 FLOOR_SD = 0.25  # of the prior on an estimated floor, which decides where no date is near it
+CALM_YEARS = 5  # near the floor, from which their own volatility can be told
 GROWTH = 0.1  # in the log volatility of forwards between the `FAR` ones, that costs nothing
 EXCESS = 0.05  # further growth that counts as one standard deviation
 
@@ -38,6 +43,23 @@ class ShadowForm(AffineForm):
         )
 
     @cached_property
+    def blocks(self) -> dict[str, Measurements]:
+        """Near the floor yields are calmer, and so the prior on the premium has a smaller scale.
+
+        It is that of those dates alone, so that they are judged alike however the sample starts.
+        """
+        blocks, name, curve = super().blocks, PremiumPrior.__name__, self.curve
+        if name not in blocks:
+            return blocks
+        low = filled(curve)[:, 0] < HIGHEST
+        if low.sum() * curve.step < CALM_YEARS:
+            return blocks
+        usual, rows = blocks[name].questions[0], low[blocks[name].positions].astype(np.int64)
+        share = min(1, yearly_change(curve, low) / volatility(curve))
+        questions = [usual, usual._replace(error=share * float(usual.error))]
+        return blocks | {name: blocks[name]._replace(questions=questions, rows=rows)}
+
+    @cached_property
     def objective(self) -> Objective:
         objective = super().objective
         return replace(objective, priors=(*objective.priors, self._priors))
@@ -46,8 +68,8 @@ class ShadowForm(AffineForm):
         parts, pairs, tenors = self.space.split(thetas), self._puts[0], self.space.tenors
         months = np.append(tenors, np.arange(1.0, pairs[:, 0].max() + 2))
         puts = np.empty((len(thetas), len(pairs), len(tenors) + 2))
-        pricing, mean, volatility = parts["pricing"], parts["mean"], parts["volatility"]
-        fill_puts(pricing, mean, volatility, parts["mean_reversion"], months, pairs, puts)
+        pricing, mean, reversion = parts["pricing"], parts["mean"], parts["mean_reversion"]
+        fill_puts(pricing, mean, parts["volatility"], reversion, months, pairs, puts)
         floor = parts.get(FLOOR, np.zeros((len(thetas), 1)))
         return FlooredSystem._make([*super().systems(thetas), puts, floor])
 

@@ -1,7 +1,5 @@
 """What the shadow-rate model says of itself."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from riskpremia.bonds.affine import report as affine
@@ -41,4 +39,7 @@ def describe(fit: ShadowRateFit) -> Description:
         )
     base = affine.describe(fit, f"{_METHOD}{said}. ")
     cautions += base.cautions
-    return replace(base, name="shadow", title="Shadow-rate model", cautions=cautions)
+    method = base.method + (
+        " Near the floor, the prior narrows as yields calm." if fit.prior else ""
+    )
+    return Description("shadow", "Shadow-rate model", method, cautions, base.facts)
