@@ -22,8 +22,9 @@ from riskpremia.statespace.extended import ExtendedFilter, FlooredSystem
 
 FLOOR_SD = 0.25  # of the prior on an estimated floor, which decides where no date is near it
 CALM_YEARS = 5  # near the floor, from which their own volatility can be told
+MOST_VOLATILE = 2.0  # times the long yield, that the nearer `FAR` forward may be at no cost
 GROWTH = 0.1  # in the log volatility of forwards between the `FAR` ones, that costs nothing
-EXCESS = 0.05  # further growth that counts as one standard deviation
+EXCESS = 0.05  # beyond either, in logs, that counts as one standard deviation
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,14 +87,20 @@ class ShadowForm(AffineForm):
         return solution._replace(covariances=np.pad(solution.covariances, [(0, 0), (0, 1), (0, 1)]))
 
     def _priors(self, batch: FlooredSystem) -> Array:
-        """The floor is near zero, and the volatility of forward rates does not explode.
+        """The floor is near zero, and shadow forwards are not far more volatile than yields.
 
-        Left free, the likelihood may fit the longest yield by shadow forwards that move tens of
-        points a year, whose puts offset their convexity. The approximation means nothing there.
+        Left free, the likelihood may fit the curve's shape by forwards that move many points a
+        year, whose puts offset their convexity. Prices and fans then mean nothing.
         """
-        places = [self._puts[0].tolist().index(list(pair)) for pair in FAR]
-        growth = np.diff(np.log(np.linalg.norm(batch.puts[:, places, 1:-1], axis=2)))
-        return np.hstack([batch.floor / FLOOR_SD, ((growth - GROWTH).clip(0) / EXCESS) ** 2])
+        places, usual = self._far
+        logs = np.log(np.linalg.norm(batch.puts[:, places, 1:-1], axis=2) / usual)
+        excess = np.column_stack([logs[:, 0] - np.log(MOST_VOLATILE), np.diff(logs) - GROWTH])
+        return np.hstack([batch.floor / FLOOR_SD, (excess.clip(0) / EXCESS) ** 2])
+
+    @cached_property
+    def _far(self) -> tuple[list[int], float]:
+        """The places of the `FAR` puts, and the volatility of the curve's own long yield."""
+        return [self._puts[0].tolist().index(list(pair)) for pair in FAR], volatility(self.curve)
 
     @cached_property
     def _floors(self) -> Array:
