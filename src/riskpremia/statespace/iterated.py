@@ -13,9 +13,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numba import carray
 
 from riskpremia.arrays import Array, Indices
-from riskpremia.compiled import kernel
+from riskpremia.compiled import kernel, scratch
 from riskpremia.statespace.kalman import LOG_TWO_PI
 from riskpremia.statespace.puts import unit_put
 
@@ -56,8 +57,9 @@ def forward(
 ) -> float:
     """Fill a `Tape` and return the log-likelihood: minus infinity where it is undefined."""
     n, passes = len(shape), covariances.shape[1]
-    a, M, tangents = np.empty(n), np.empty(n), np.empty((n + 1, len(puts)))
-    P, prior, TP = np.empty((n, n)), np.empty((n, n)), np.empty((n, n))
+    a, M, tangents = scratch(shape), scratch(shape), np.empty((n + 1, len(puts)))
+    P, prior = carray(scratch(shape), (n, n)), carray(scratch(shape), (n, n))
+    TP = carray(scratch(shape), (n, n))
     for i in range(n):
         points[0, 0, i] = a0[i]
         for j in range(n):
@@ -167,8 +169,9 @@ def reverse(
     over a step's passes, and so end as those of the initial state.
     """
     n, passes = len(shape), covariances.shape[1]
-    a, da, dM, dline = np.empty(n), np.empty(n), np.empty(n), np.empty(n + 1)
-    P, dP, dPT = np.empty((n, n)), np.empty((n, n)), np.empty((n, n))
+    a, da, dM, dline = scratch(shape), scratch(shape), scratch(shape), scratch((*shape, 0))
+    P, dP = carray(scratch(shape), (n, n)), carray(scratch(shape), (n, n))
+    dPT = carray(scratch(shape), (n, n))
     dtangents = np.zeros((len(puts), n + 1))
     for t in range(len(points) - 1, -1, -1):
         for i in range(n):

@@ -43,3 +43,10 @@ def test_a_floor_from_a_file_is_continued_by_update(run, capsys, command):
     for wrong in (["--model", "yields", "--floor", "floor.csv"], ["--floor", "missing.csv"]):
         assert command("termpremium", "old.csv", *wrong) != 0
         assert "floor" in capsys.readouterr().err
+
+
+def test_official_us_data_stay_gaussian_with_the_floor_beside_them(run, real_data):
+    dates = ("--start", "2012", "--end", "2020-08")
+    summary, series = run("termpremium", "--data", real_data / "us", *dates)
+    assert summary["model"] == "survey" and "shadow_rate" not in series
+    assert summary["lower_bound"]["liftoff_months_by_probability"]["0.5"] > 6

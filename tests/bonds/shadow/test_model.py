@@ -68,6 +68,26 @@ def test_nothing_lies_under_the_floor(fit):
     assert fit.liftoff_months()[fit.curve.yields.iloc[:, 0].idxmax()] == 0
 
 
+def test_scenarios_and_returns_respect_the_floor(fit):
+    known = fit.model.fix(fit.params, fit.curve)
+    at_floor = known.until(known.shadow_rate()["shadow_rate"].idxmin())
+    yields = at_floor.scenarios(paths=20_000, years=3).yields(1)
+    assert yields.to_numpy().min() >= fit.params["floor"]
+    expected = at_floor.expected_path(3, maturity=1)["expected"]
+    np.testing.assert_allclose(yields.mean(axis=1), expected, atol=0.03)
+    assert np.isfinite(fit.sharpe_ratios().to_numpy()).all()
+    assert np.isfinite(fit.expected_excess_return().to_numpy()).all()
+
+
+def test_only_wild_forwards_meet_the_prior(fit):
+    form = fit._estimation_form
+    volatile = fit.params * np.where(fit.params.index.str.startswith("volatility"), 4, 1)
+    explosive = fit.params.mask(fit.params.index == "pricing_polynomial[0]", -0.1)
+    thetas = [form.space.encode(p.to_numpy()) for p in (fit.params, volatile, explosive)]
+    level, growth = form._priors(form.systems(np.array(thetas)))[:, 1:].T
+    assert max(level[0], growth[0]) < 0.1 and min(level[1], growth[2]) > 10
+
+
 def test_a_lower_floor_needs_less_of_the_shadow_rate(fit):
     assert fit.shadow_rate_by_floor().min().is_monotonic_decreasing
     np.testing.assert_allclose(fit.shadow_rate_by_floor()[0], fit.shadow_rate()["shadow_rate"])

@@ -12,5 +12,5 @@ FAMILY = term_premium_family(
     load=Lazy("bonds.shadow.model:ShadowRateModel.load"),
     describe=Lazy("bonds.shadow.report.model:describe"),
     update=Lazy("bonds.shadow.files:on_new_data"),
-    warm_start=lambda fit: {"start": fit.params},
+    warm_start=lambda fit: {"start": fit, "covariance": False},
 )
