@@ -66,7 +66,7 @@ def check_sample(sample: Curve, factors: int) -> None:
 def check_estimate(fit: BondFit, sample: Curve, remedy: str, *, bands: bool = True) -> None:
     """Refuse an estimate whose premium, on the dates of `sample`, is absurd or all but unknown."""
     curve, longest = fit.curve, fit.headline_maturity
-    dates = curve.dates <= sample.dates[-1]
+    dates = curve.dates.values <= sample.dates.values[-1]
     # Yields that range widely may carry larger premia, unless that range comes of running away.
     limit = np.fmax.reduce(sample.values, None) - np.fmin.reduce(sample.values, None)
     if limit < USUAL_PREMIUM or _explosiveness(sample) > RUNNING_AWAY:

@@ -191,12 +191,12 @@ def _screen_column(
 
     # Only a change unlike that of an adjacent maturity can be a jump.
     adjacent = beside[np.argsort(np.abs(beside - column), kind="stable")[:2]]
-    unlike = np.abs(np.diff(yields[rows[:, None], adjacent] - own[:, None], axis=0))
-    steps = np.flatnonzero(~(unlike < FAMILIAR * floors[:, None]).any(axis=1)) + 1
+    unlike = np.abs(np.diff(yields.T[adjacent].take(rows, axis=1) - own))
+    steps = np.flatnonzero(~(unlike < FAMILIAR * floors).any(axis=0)) + 1
     if len(rows) < 3 or not steps.size:
         return
     excess, _, shared = compare(steps - 1, steps)
-    floor = floors[steps - 1] * np.minimum(_level(own[steps, None]), _level(own[steps - 1, None]))
+    floor = floors[steps - 1] * _level(np.minimum(abs(own[steps]), abs(own[steps - 1]))[:, None])
     large = excess > FAMILIAR * (floor + shared / 4)
     steps, excess, shared, floor = steps[large], excess[large], shared[large], floor[large]
     if not steps.size:
@@ -204,7 +204,7 @@ def _screen_column(
     near, surprises = np.unique(_windows(steps - 1, len(gaps))), np.zeros(len(gaps))
     surprises[near] = np.nan_to_num(np.abs(compare(near, near + 1)[1]))
     limits = _limits(floor, surprises, gaps, steps - 1) + shared / 4
-    jumps = dict(zip(steps.tolist(), excess / limits, strict=True))
+    jumps = dict(zip(steps.tolist(), (excess / limits).tolist(), strict=True))
     for kind, first, stop in _episodes(jumps, len(rows), distance, familiar, _AT_AN_END[0]):
         good, bad = _sides(kind, first, stop)
         if kind == "break":
@@ -227,15 +227,16 @@ def _against_neighbours(
     """
     away = np.where(np.isnan(moves), np.inf, np.abs(offsets))
     rows, first = np.arange(len(own)), away.argmin(axis=1)
-    away[rows, first] = np.inf
-    second = (away + 100 * (offsets * offsets[first, None] > 0)).argmin(axis=1)  # across, if any
+    away[rows, first], nearest = np.inf, offsets[first]
+    second = (away + 100 * (offsets * nearest[:, None] > 0)).argmin(axis=1)  # across, if any
     alone = np.isinf(away[rows, second])
     a, b = moves[rows, first], np.where(alone, 0, moves[rows, second])
-    run = np.where(alone, np.inf, offsets[second] - offsets[first])
-    line = a + (b - a) * np.maximum(-offsets[first] / run, -1)
+    run = np.where(alone, np.inf, offsets[second] - nearest)
+    line = a + (b - a) * np.maximum(-nearest / run, -1)
     # Fitted curves flare at the short end: the nearer zero, the faster their moves grow.
-    allowed = [a, b, line, np.where((offsets[first] > 0) & (run > 0), line + flare * (a - b), a)]
-    excess = np.maximum(own - np.max(allowed, axis=0), np.min(allowed, axis=0) - own)
+    flared = np.where((nearest > 0) & (run > 0), line + flare * (a - b), a)
+    allowed = np.array([a, b, line, flared])
+    excess = np.maximum(own - allowed.max(axis=0), allowed.min(axis=0) - own)
     return excess, own - line, np.maximum(np.abs(a), np.abs(b))
 
 
@@ -255,14 +256,14 @@ def _episodes(
     for row, size in jumps.items():
         if row <= settled or size <= FAMILIAR:
             continue
-        slip, height = familiar(row - 1, row), distance(row - 1, row)
+        slip = familiar(row - 1, row)
         backs = [
             back
             for back in range(row + 1, row + (10 if size > 2 and slip else 1) * LONGEST_RUN + 1)
             if jumps.get(back, 0) > FAMILIAR / 2
             and min(size, 1.5 * jumps[back]) > (FAMILIAR if slip else 1)
             and distance(row - 1, back)
-            < (0.5 if slip else 0.3) * min(height, distance(back - 1, back))
+            < (0.5 if slip else 0.3) * min(distance(row - 1, row), distance(back - 1, back))
         ]
         if backs:
             settled = backs[0]

@@ -26,6 +26,7 @@ from riskpremia.errors import DataError, EstimationError
 USUAL_FACTORS = (5, 4, 3)
 SHORTEST_CURVE = 2  # years
 WORST_FIT = 0.25  # points of RMSE
+_COMPONENTS = pd.Index([f"pc{i + 1}" for i in range(6)])
 
 
 @dataclass(frozen=True)
@@ -124,9 +125,9 @@ class ACMModel(ACMOptions):
         with one_thread():
             weights = bonds.principal_portfolios(sample.values, factors)
             estimates = regressions.estimate(sample.values, sample.steps, bonds, weights)
-        labels = tuple(f"pc{i + 1}" for i in range(factors))
-        params = regressions.space(labels).labelled(estimates)
-        portfolios = pd.DataFrame(weights, curve.maturities, list(labels))
+        labels = _COMPONENTS[:factors]
+        params = regressions.space(tuple(labels.tolist())).labelled(estimates)
+        portfolios = pd.DataFrame(weights, curve.maturities, labels)
         fit = ACMFit(curve, params, sample.dates[-1], self, portfolios, seed)
         _check(fit, sample)
         return fit
