@@ -4,7 +4,9 @@ The peers differ from the New York Fed in small ways (nss-engine keeps the VAR's
 first two months in its components), so answers agree to a few basis points, not to rounding.
 """
 
-from functools import cache, partial
+import os
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,7 +21,6 @@ HELD = [6, *range(12, 121, 12)]
 TOLERANCE = 0.05
 
 
-@cache
 def panel(length):
     """Svensson curves whose six parameters wander, as a fitted curve's do."""
     shocks = np.random.default_rng(5).standard_normal((length, 6)) * [0.2, 0.3, 0.5, 0.3, 0.03, 0.1]
@@ -28,35 +29,41 @@ def panel(length):
     return pd.DataFrame(yields, pd.date_range("1360", periods=length, freq="ME"), MONTHS / 12)
 
 
-def ours(length):
-    """From a data frame, as the peers take it."""
-    frame = panel(length)
-    fit = rp.ACMModel(5).fit(rp.Curve(frame))
-    return fit.decompose(10)["term_premium"]
+def board(folder):
+    """The Federal Reserve Board's curve, whose short end gives the outlier screen more to do."""
+    file = Path(folder, "curves/gsw_monthend_1m_120m.csv")
+    return pd.read_csv(file, index_col=0, parse_dates=True).set_axis(MONTHS / 12, axis=1)
 
 
-def pyacm(length):
+def ours(frame):
+    """From a data frame, as the peers take it. Unlike them, this also checks every cell."""
+    return rp.ACMModel(5).fit(rp.Curve(frame)).decompose(10)["term_premium"]
+
+
+def pyacm(frame):
     from pyacm import NominalACM
 
-    frame = panel(length).set_axis(MONTHS, axis=1) / 100
-    return 100 * NominalACM(frame, selected_maturities=HELD).tp[120]
+    return 100 * NominalACM(frame.set_axis(MONTHS, axis=1) / 100, selected_maturities=HELD).tp[120]
 
 
-def nss_engine(length):
+def nss_engine(frame):
     from nss_engine.termpremium import fit_acm
 
-    return fit_acm(panel(length), 5, HELD, max_eigenvalue=None).term_premium.iloc[:, -1]
+    return fit_acm(frame, 5, HELD, max_eigenvalue=None).term_premium.iloc[:, -1]
 
 
 def cases(folder):
-    for length in (770, 7700):
-        size = f"{length:,} months"
+    frames = {f"{length:,} months": panel(length) for length in (770, 7700)}
+    real = os.environ.get("RISKPREMIA_DATA")
+    for size, frame in (frames | ({"US": board(real)} if real else {})).items():
         for peer in (pyacm, nss_engine):
             name = peer.__name__.replace("_", "-")
-            mine, theirs = partial(ours, length), partial(peer, length)
+            mine, theirs = partial(ours, frame), partial(peer, frame)
             yield Case("Fit and 10-year premium", size, mine, theirs, name, TOLERANCE)
-    file = folder / "panel.csv"
-    recent = panel(770).set_axis(pd.date_range(end="2025-12-31", periods=770, freq="ME"))
-    recent.set_axis([f"{month}m" for month in MONTHS], axis=1).rename_axis("date").to_csv(file)
-    arguments = ["termpremium", file, "--model", "acm", "--out", "out"]
-    yield Command("termpremium --model acm", "770 months", arguments)
+    for size, frame in frames.items():
+        dates = pd.date_range(end="2025-12-31", periods=len(frame), freq="ME", name="date")
+        labels = [f"{month}m" for month in MONTHS]
+        pd.DataFrame(frame.to_numpy(), dates, labels).to_csv(folder / "panel.csv")
+        yield Command(
+            "termpremium --model acm", size, ["termpremium", "panel.csv", "--model", "acm"]
+        )

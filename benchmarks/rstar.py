@@ -145,10 +145,15 @@ def cases(folder):
         partial(their_search, surveys, our_search(surveys)),
         "statsmodels KernelReg",
     )
+    curve.yields.rename(columns="{:g}y".format).to_csv(folder / "yields.csv")
     for per_year in (4, 40):
         many = model.simulate(curve, true_nominal, true_inflation, per_year=per_year)
         size = f"2 × {len(many) // 2:,} surveys"
         yield Case("r* default fit, with bands", size, lambda s=many: model.fit(curve, s).bands())
+        many.rows.to_csv(folder / "surveys.csv", index=False)
+        yield Command(
+            "rstar", size, ["rstar", "yields.csv", "--surveys", "surveys.csv", "--out", "a"]
+        )
 
     inside = fit.regressors[~fit.estimates["extrapolated"]]
     yield Case(

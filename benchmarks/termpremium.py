@@ -1,6 +1,12 @@
-"""The survey-anchored model against statsmodels, and the `termpremium` and `update` commands."""
+"""The survey-anchored model against statsmodels, and the `termpremium` and `update` commands.
 
+Our side is timed through documented calls. Internals serve only to hand the peer our parameter map,
+and both sides one start. The US rows need RISKPREMIA_DATA, whose `us` holds the publishers' files.
+"""
+
+import os
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,9 +16,9 @@ from benchmarks.harness import Case, Command
 from riskpremia.bonds.affine.form import AffineForm
 from riskpremia.bonds.affine.parameters import AffineSpace
 from riskpremia.bonds.affine.starts import starting_values
-from riskpremia.estimation.optimizer import optimize
 
 SEED = 77
+STEP = 1e-7
 SIZES = {"35 years": ("1990-07-02", "2025-06-30"), "350 years": ("1675-07-01", "2025-06-30")}
 
 
@@ -24,10 +30,11 @@ def sample(size):
 
 @cache
 def problem(size):
-    """The weekly likelihood, the product's first start, and the peer's likelihood."""
+    """Our weekly likelihood, the coordinates of the product's first start, and the peer's."""
     data = sample(size)
+    likelihood = rp.AffineModel().fix(data.params, data.curve, data.surveys).likelihood
     form = AffineForm(AffineSpace.of(data.params), data.curve.resample("weekly"), data.surveys)
-    return form.objective, starting_values(form)(0, np.random.default_rng(0)), peer(form)
+    return likelihood, starting_values(form)(0, np.random.default_rng(0)), peer(form)
 
 
 def peer(form):
@@ -61,35 +68,43 @@ def peer(form):
     return value
 
 
+def comparable(value, gradient):
+    """The log-likelihood, then the gradient's size in logarithms and its direction."""
+    size = np.linalg.norm(gradient)
+    return [value, np.log(size), *gradient / size]
+
+
 def our_gradient(size):
     likelihood, start, _ = problem(size)
-    return likelihood.value_and_gradient(start)[0]
+    return comparable(*likelihood(start))
 
 
 def peer_gradient(size):
     """Forward differences: the fewest evaluations that give a gradient."""
-    _, start, value = problem(size)
-    values = [value(start + move) for move in 1e-7 * np.eye(len(start) + 1, len(start), -1)]
-    return values[0]
+    _, start, model = problem(size)
+    values = [model(start + move) for move in STEP * np.eye(len(start) + 1, len(start), -1)]
+    return comparable(values[0], (values[1:] - values[0]) / STEP)
 
 
 def our_start(size):
-    likelihood, start, _ = problem(size)
-    return optimize(likelihood, start).value
+    """A whole fit, with its checks, from one given start."""
+    (likelihood, start, _), data = problem(size), sample(size)
+    given = {"start": likelihood.params(start), "covariance": False}
+    return rp.AffineModel().fit(data.curve, data.surveys, **given).loglikelihood
 
 
 def peer_start(size):
     """BFGS on the mean log-likelihood with central differences, as statsmodels' own `fit` does."""
-    likelihood, start, value = problem(size)
-    steps = likelihood.observations.length
+    _, start, model = problem(size)
+    weeks = len(sample(size).curve) / 5
     with np.errstate(all="ignore"):
         best = minimize(
-            lambda theta: np.nan_to_num(-value(theta) / steps, nan=1e6),
+            lambda theta: np.nan_to_num(-model(theta) / weeks, nan=1e6),
             start,
             method="BFGS",
             jac="3-point",
         )
-    return -best.fun * steps
+    return -best.fun * weeks
 
 
 def fit(size):
@@ -108,7 +123,7 @@ def write_files(folder, size):
 def cases(folder):
     for size in SIZES:
         ours, theirs = partial(our_gradient, size), partial(peer_gradient, size)
-        yield Case("Likelihood and gradient", size, ours, theirs, "statsmodels", 1e-5)
+        yield Case("Likelihood and gradient", size, ours, theirs, "statsmodels", 1e-4)
     usual = next(iter(SIZES))
     ours, theirs = partial(our_start, usual), partial(peer_start, usual)
     yield Case("One start", usual, ours, theirs, "statsmodels, BFGS", 0.05)
@@ -126,4 +141,12 @@ def cases(folder):
         yield Command("update", size, ["update", "a/model.json", *files, "--out", "b"])
     for option in ("--compare", "--real-time"):
         yield Command(f"termpremium {option}", usual, ["termpremium", "--sample", option])
+    if real := os.environ.get("RISKPREMIA_DATA"):
+        us = ["--data", Path(real).resolve() / "us", "--quiet"]
+        yield Command("termpremium, first run", "US", ["termpremium", *us, "--out", "us"], True)
+        yield Command("termpremium", "US", ["termpremium", *us, "--out", "us"])
+        yield Command("update", "US", ["update", "us/model.json", *us, "--out", "us-later"])
+        yield Command(
+            "termpremium --real-time", "US", ["termpremium", *us, "--real-time", "--out", "us"]
+        )
     yield Command("--help", "", ["--help"])

@@ -180,8 +180,8 @@ def average_coverage(truth, samples=40):
     return f"returns {bands[0]:.0%}, growth {bands[1]:.0%}", bands.min() >= 0.85
 
 
-def prices(seed):
-    data = MODEL.simulate(PARAMETERS.to_series(), QUARTERS, seed=seed)
+def prices(seed, quarters=QUARTERS):
+    data = MODEL.simulate(PARAMETERS.to_series(), quarters, seed=seed)
     return pd.DataFrame({"ratio": data.ratio, "rent": np.exp(data.growth.fillna(0).cumsum() / 400)})
 
 
@@ -210,6 +210,8 @@ def cases(folder):
         folder / "cities.csv"
     )
     yield Command("valuation", label, ["valuation", "city.csv"])
+    prices(7, 10 * QUARTERS).to_csv(folder / "long.csv")
+    yield Command("valuation", f"{10 * QUARTERS} quarters", ["valuation", "long.csv"])
     yield Command("valuation, first run", label, ["valuation", "city.csv"], first_run=True)
     yield Command("valuation --by", "24 markets", ["valuation", "cities.csv", "--by", "city"])
     if real := os.environ.get("RISKPREMIA_DATA"):

@@ -37,6 +37,27 @@ def test_parameters_and_premia_are_recovered(truth, fit):
     assert rmse(fit.decompose(10)["term_premium"] - truth.decompose(10)["term_premium"]) < 0.2
 
 
+def test_the_public_likelihood_agrees_with_fix_and_with_its_differences(truth, fit):
+    likelihood = fit.likelihood
+    at, move = likelihood.coordinates(truth.params), np.random.default_rng(0).normal(0, 1e-6, 26)
+    up, down = (
+        fit.model.fix(likelihood.params(x), truth.curve, truth.surveys).loglikelihood
+        for x in (at + move, at - move)
+    )
+    value, gradient = likelihood(at)
+    assert value == pytest.approx((up + down) / 2, abs=1e-5)
+    assert gradient @ move == pytest.approx((up - down) / 2, rel=1e-3)
+    with pytest.raises(rp.OptionError, match="26 coordinates"):
+        likelihood(at[1:])
+
+
+def test_a_fit_started_from_an_earlier_one_reaches_the_same_optimum_sooner(truth, fit):
+    earlier = fit.model.fit(truth.curve.between(None, truth.curve.dates[-4]), truth.surveys)
+    again = fit.model.fit(truth.curve, truth.surveys, start=earlier)
+    assert again.loglikelihood == pytest.approx(fit.loglikelihood, abs=1e-4)
+    assert sum(again.convergence.evaluations) < min(fit.convergence.evaluations)
+
+
 def test_surveys_narrow_the_bands(truth, fit):
     def width(bands):
         return (bands["term_premium_upper"] - bands["term_premium_lower"]).mean()

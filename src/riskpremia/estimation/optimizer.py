@@ -16,6 +16,7 @@ from riskpremia.estimation.covariance import inverse_root
 AGREEMENT = 0.01  # starts whose log-likelihoods are this close found the same optimum
 TOLERANCE = 1e-7  # predicted gain in log-likelihood at which a run stops
 STALLED = 1e-4  # gain below which a run with fresh curvature has made no progress
+NEAR = 2.0  # gain for each parameter, as over a move of two standard errors in each
 HOPELESS = 6  # starts, none of them converged, after which a search gives up
 OVERTAKEN = 1.0  # an optimum this far below an unfinished run is merely a local one
 MOST_ROUGH = 40  # parameters; with more, runs from one-sided scores fail more often
@@ -127,8 +128,8 @@ def optimize(
 
     BFGS crawls or stops early where its curvature is stale, so it is restarted from the scores'
     outer product, in ever longer rounds, until a round gains nothing. A round ends when it predicts
-    a gain below `tolerance`. A `warm` start is so near the optimum that such a round needs no other
-    to confirm it. `covariance`, a nearby fit's inverse information, serves for the first round.
+    a gain below `tolerance`. From a `warm` start, such a round needs no other to confirm it unless
+    it went far. `covariance`, a nearby fit's inverse information, serves for the first round.
 
     SciPy's BFGS is not used: its line search gives up where the likelihood is undefined, and its
     overhead per step is of the order of a whole evaluation here.
@@ -146,7 +147,9 @@ def optimize(
             objective, theta, value, gradient, learnt, allowed, tolerance
         )
         evaluations += spent
-        if (warm and arrived) or (rounds > 1 and value - before < max(STALLED, 10 * tolerance)):
+        gain = value - before
+        near = warm and arrived and gain < NEAR * len(theta)
+        if near or (rounds > 1 and gain < max(STALLED, 10 * tolerance)):
             # A ridge that still rises steeply, where no step could be taken, is no optimum.
             converged = bool(gradient @ covariance @ gradient < 0.1)
             return Run(theta, value, evaluations, converged, learnt)

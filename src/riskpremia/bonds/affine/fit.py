@@ -34,6 +34,7 @@ from riskpremia.data.source import SIMULATED
 from riskpremia.data.splicing import extend_curve, extend_surveys
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError
+from riskpremia.estimation.likelihood import Likelihood
 from riskpremia.estimation.objective import Objective
 from riskpremia.estimation.optimizer import Convergence, inverse_information
 from riskpremia.estimation.restriction import LikelihoodRatio
@@ -128,6 +129,12 @@ class AffineFit(LikelihoodFit):
 
     def solve(self, params: Array, smoothed: bool = False) -> Solution:
         return self._form.solve(self._form.space.encode(params), smoothed)
+
+    @property
+    def likelihood(self) -> Likelihood:
+        """The `loglikelihood` and its gradient at any parameters, on the data estimated on."""
+        form = self._estimation_form.unaided
+        return Likelihood(form.space, replace(form.objective, priors=()))
 
     @property
     def survey_fit(self) -> pd.DataFrame:
