@@ -49,7 +49,7 @@ class Objective:
     def value_and_gradient(self, theta: Array) -> tuple[float, Array]:
         """The objective and its gradient."""
         k = len(theta)
-        batch = self.systems(theta + _stencil(k))
+        batch = self.systems(theta + stencil(k))
         value, by_matrix = self.filter.gradient(self.filter.member(batch, 0), self.observations)
         if value == -np.inf:
             return value, np.zeros(k)
@@ -63,7 +63,7 @@ class Objective:
                 value -= residuals[0] @ residuals[0] / 2
             matrices, derivatives = (*matrices, residuals.ravel()), (*derivatives, -residuals[0])
         gradient = np.zeros(k)
-        defined = _chain_rule(matrices, derivatives, gradient)
+        defined = chain_rule(matrices, derivatives, gradient)
         return (value, gradient) if defined else (-np.inf, np.zeros(k))
 
     def information(self, theta: Array) -> Array:
@@ -81,7 +81,7 @@ class Objective:
         takes one-sided differences, at half the cost.
         """
         k = len(theta)
-        moves = _stencil(k)[: k + 1] * (ROUGH_STEP / MAP_STEP) if rough else _stencil(k)[1:]
+        moves = stencil(k)[: k + 1] * (ROUGH_STEP / MAP_STEP) if rough else stencil(k)[1:]
         batch = self.systems(theta + moves)
         terms = np.full((len(moves), self.observations.length), np.nan)
         for i in range(len(moves)):
@@ -103,7 +103,7 @@ class Objective:
 
 
 @exact_kernel
-def _chain_rule(matrices: tuple[Array, ...], derivatives: tuple[Array, ...], out: Array) -> bool:
+def chain_rule(matrices: tuple[Array, ...], derivatives: tuple[Array, ...], out: Array) -> bool:
     """Add each flat matrix's central differences times its derivative; false unless finite."""
     k, total = len(out), 0.0
     linear = np.zeros(2 * k + 1)
@@ -118,5 +118,6 @@ def _chain_rule(matrices: tuple[Array, ...], derivatives: tuple[Array, ...], out
 
 
 @cache
-def _stencil(k: int) -> Array:
+def stencil(k: int) -> Array:
+    """The moves of theta that `chain_rule` expects: none, then each up, then each down."""
     return MAP_STEP * np.vstack([np.zeros(k), np.eye(k), -np.eye(k)])

@@ -1,5 +1,7 @@
 """The likelihood, its gradient, and the filtered and smoothed states of a system."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,8 +21,8 @@ class States(NamedTuple):
     covariances: Array  # (steps, n, n)
 
 
-def run_filter(system: System, observations: Observations) -> tuple[float, Trace]:
-    """The exact log-likelihood, minus infinity where undefined, and the filter's working."""
+def forward_pass(system: System, observations: Observations) -> tuple[Callable[[], float], Trace]:
+    """A call that filters with whatever the system's arrays then hold, and the trace it fills."""
     n, steps, cells = len(system.drift), observations.length, len(observations.rows)
     trace = Trace(
         np.empty(steps),
@@ -32,7 +34,21 @@ def run_filter(system: System, observations: Observations) -> tuple[float, Trace
         np.empty(cells),
     )
     data = (observations.first, observations.repeats, observations.rows, observations.values)
-    return forward((0,) * n, *system, *data, *trace), trace  # type: ignore[arg-type]
+    return partial(forward, (0,) * n, *system, *data, *trace), trace  # type: ignore[arg-type]
+
+
+def reverse_pass(
+    system: System, observations: Observations, trace: Trace, gradient: System
+) -> Callable[[], None]:
+    """A call that adds to the zeroed `gradient` the derivatives of the pass that filled `trace`."""
+    shape, data = (0,) * len(system.drift), (observations.first, observations.rows)
+    return partial(reverse, shape, system.transition, system.loadings, *data, *trace[1:], *gradient)  # type: ignore[arg-type]
+
+
+def run_filter(system: System, observations: Observations) -> tuple[float, Trace]:
+    """The exact log-likelihood, minus infinity where undefined, and the filter's working."""
+    run, trace = forward_pass(system, observations)
+    return run(), trace
 
 
 def loglikelihood(system: System, observations: Observations) -> float:
@@ -45,9 +61,7 @@ def loglikelihood_and_gradient(system: System, observations: Observations) -> tu
     value, trace = run_filter(system, observations)
     gradient = System(*[np.zeros(matrix.shape) for matrix in system])
     if value > -np.inf:
-        shape = (0,) * len(system.drift)
-        data = (observations.first, observations.rows)
-        reverse(shape, system.transition, system.loadings, *data, *trace[1:], *gradient)  # type: ignore[arg-type]
+        reverse_pass(system, observations, trace, gradient)()
     return value, gradient
 
 

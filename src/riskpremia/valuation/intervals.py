@@ -28,11 +28,12 @@ NEAREST = 2.0  # a sample cannot tell smaller distances from a unit root apart
 class _Limit(Objective):
     """A target to push up, less a penalty once the log-likelihood falls below `floor`."""
 
+    likelihood: Objective
     target: Callable[[Array], Array]
     floor: float
 
     def value_and_gradient(self, theta: Array) -> tuple[float, Array]:
-        value, gradient = super().value_and_gradient(theta)
+        value, gradient = self.likelihood.value_and_gradient(theta)
         if value == -np.inf:
             return value, gradient
         targets = self.target(theta + STEP * np.eye(len(theta) + 1, len(theta), -1))
@@ -76,7 +77,8 @@ def _limit(spec: Specification, estimate: ParameterSet, k: int, unit: float, flo
         found = map(spec.parameters, thetas)
         return np.arcsinh([(scaled(getattr(one, name)) - center) / unit for one in found])
 
-    limit = _Limit(spec.objective.systems, spec.observations, target=distances, floor=floor)
+    free = spec.objective
+    limit = _Limit(free.systems, free.observations, likelihood=free, target=distances, floor=floor)
     theta = optimize(limit, spec.near(estimate), budget=600).theta
     reached = spec.parameters(theta) if distances(theta[None])[0] > 0 else estimate
     return float(getattr(reached, name))

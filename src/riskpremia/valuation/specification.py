@@ -16,16 +16,16 @@ import numpy as np
 from riskpremia.arrays import Array, Indices
 from riskpremia.compiled import kernel
 from riskpremia.errors import DataError
-from riskpremia.estimation.objective import Objective
 from riskpremia.estimation.space import Block, ParameterSpace
 from riskpremia.statespace.system import Observations
+from riskpremia.valuation.likelihood import Likelihood
 from riskpremia.valuation.parameters import (
     Linearization,
     MomentumParameters,
     Parameters,
     ParameterSet,
 )
-from riskpremia.valuation.system import systems
+from riskpremia.valuation.system import fill, systems
 
 Region = Literal["returns", "growth"]
 REGIONS: tuple[Region, ...] = ("returns", "growth")
@@ -87,10 +87,16 @@ class Specification(ParameterSpace):
 
         return {"all": Block(self._kind.names(), decode, encode, size=len(FREE[self.variant]))}
 
-    @cached_property
-    def objective(self) -> Objective:
+    @property
+    def objective(self) -> Likelihood:
+        """A new one each time, since workers may share this specification."""
         layout, rho = self._layout, self.point.rho
-        return Objective(lambda thetas: systems(_reduce(thetas, *layout), rho), self.observations)
+        return Likelihood(
+            lambda thetas: systems(_reduce(thetas, *layout), rho),
+            self.observations,
+            refill=lambda thetas, matrices: fill(_reduce(thetas, *layout), rho, *matrices),
+            size=len(FREE[self.variant]),
+        )
 
     def parameters(self, theta: Array) -> ParameterSet:
         return self._kind.from_reduced(_reduce(theta[None], *self._layout)[0], self.point)

@@ -23,12 +23,23 @@ def system_of(parameters: ParameterSet, point: Linearization) -> System:
     return systems(parameters.reduced(point)[None], point.rho).member(0)
 
 
-@kernel
 def systems(reduced: Array, rho: float) -> System:
     """Stationary systems from rows of γ0, A, γ1, δ1, σg, σx, on_g, on_x, own[, φ, m_g, m_own]."""
+    batch = blank_systems(len(reduced), 4 if reduced.shape[1] > 9 else 3, 2)
+    batch.loadings[:, 0, 2] = batch.loadings[:, 1, 1] = 1.0
+    fill(reduced, rho, *moving(batch))
+    return batch
+
+
+def moving(system: System) -> tuple[Array, Array, Array, Array]:
+    """The matrices that depend on the parameters."""
+    return system.transition, system.shock_covariance, system.initial_covariance, system.intercepts
+
+
+@kernel
+def fill(reduced: Array, rho: float, T: Array, Q: Array, V: Array, intercepts: Array) -> None:
+    """Write the `moving` matrices of a batch of `systems`."""
     momentum = reduced.shape[1] > 9
-    batch = blank_systems(len(reduced), 4 if momentum else 3, 2)
-    T, Q, V = batch.transition, batch.shock_covariance, batch.initial_covariance
     for b in range(len(reduced)):
         γ1, δ1, σg, σx = reduced[b, 2], reduced[b, 3], reduced[b, 4], reduced[b, 5]
         on_g, on_x, own = reduced[b, 6], reduced[b, 7], reduced[b, 8]
@@ -47,8 +58,7 @@ def systems(reduced: Array, rho: float) -> System:
         V[b, 0, 2] = V[b, 2, 0] = γ1 * gg
         V[b, 1, 2] = V[b, 2, 1] = pull * gg + δ1 * gp + σx * on_x
 
-        batch.loadings[b, 0, 2] = batch.loadings[b, 1, 1] = 1.0
-        batch.intercepts[b, 0], batch.intercepts[b, 1] = reduced[b, 0], reduced[b, 1]
+        intercepts[b, 0], intercepts[b, 1] = reduced[b, 0], reduced[b, 1]
 
     for b in range(len(reduced) if momentum else 0):  # m, and what it adds to the ratio's moments
         γ1, δ1, pull, σg = T[b, 0, 0], T[b, 1, 1], T[b, 1, 0], reduced[b, 4]
@@ -66,4 +76,3 @@ def systems(reduced: Array, rho: float) -> System:
         V[b, 0, 1] = V[b, 1, 0] = V[b, 0, 1] + gp
         V[b, 1, 1] += (mm + 2 * (pull * (δ1 * gp + gm) + δ1 * pm)) / (1 - δ1 * δ1)
         V[b, 1, 2] = V[b, 2, 1] = V[b, 1, 2] + δ1 * gp + gm
-    return batch
