@@ -127,9 +127,20 @@ def seeds_agree(file, seeds=5):
     return f"the ten-year return differs by at most {widest:.3f}", widest < 0.05
 
 
+def without_linearisation(truth, rng):
+    """A sample in which `truth` describes expected returns themselves, not their linearisation.
+
+    The two part where the ratio strays far from its long-run level, as it does near a unit root.
+    """
+    table = observed_table(draw_history(truth, QUARTERS, "quarterly", rng)[0])
+    rho, kappa = Linearization.around(-np.log(np.expm1(truth.return_mean - truth.growth_mean)))
+    table[1:, 0] += kappa + rho * table[:-1, 1] - np.logaddexp(0, table[:-1, 1])
+    return table[1:]
+
+
 def one_pair_of_ratios(null, truth, index, rng):
     """The likelihood ratio of a sample from the null, and of one bootstrap draw from its fit."""
-    free = Specification.of(observed_table(draw_history(truth, QUARTERS, "quarterly", rng)[0]))
+    free = Specification.of(without_linearisation(truth, rng))
     estimate, value = estimate_null(free.under(null), index)
     highest = max(optimum.loglikelihood for optimum in find_optima(free, index).values())
     drawn = simulated_statistic(free.under(null), estimate, rng)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -51,6 +53,15 @@ def test_the_bootstrap_has_about_its_nominal_size(market):
     assert 0.05 <= np.mean(observed > np.quantile(drawn, 0.8)) <= 0.35  # 0.2, give or take 0.07
 
 
+@pytest.mark.parametrize("variant", ["returns_not_persistent", "returns_constant"])
+def test_a_null_on_returns_holds_in_draws_whose_level_wanders(market, variant):
+    """With growth this near a unit root, a draw's mean ratio is often several times the data's."""
+    null = Specification.of(observed_table(market.data)).under(variant)
+    truth = replace(estimate_null(null, 0)[0], growth_persistence=0.9999, expected_growth_sd=0.0005)
+    ratios = [simulated_statistic(null, truth, np.random.default_rng(seed)) for seed in range(20)]
+    assert np.quantile(ratios, 0.8) < 15  # χ² with four restrictions passes this once in 200
+
+
 def test_a_draws_short_search_finds_the_ratio_of_the_full_one(market):
     null = Specification.of(observed_table(market.data)[:100]).under("growth_not_persistent")
     truth, misses = estimate_null(null, 0)[0], []
@@ -58,7 +69,7 @@ def test_a_draws_short_search_finds_the_ratio_of_the_full_one(market):
         drawn = simulate(
             system_of(truth, null.point), null.observations, np.random.default_rng(seed)
         )
-        free = Specification.of(drawn[1].values.reshape(-1, 2))
+        free = Specification.of(drawn[1].values.reshape(-1, 2), null.point)
         highest = max(optimum.loglikelihood for optimum in find_optima(free, 0, starts=8).values())
         full = 2 * (highest - estimate_null(free.under(null.variant), 0)[1])
         misses.append(full - simulated_statistic(null, truth, np.random.default_rng(seed)))

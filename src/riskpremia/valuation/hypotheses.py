@@ -65,8 +65,8 @@ def simulated_statistic(
 ) -> float:
     """The likelihood ratio on a sample drawn under the null.
 
-    Like the data, it is linearised at its own mean: constant returns tie the ratio to ρ so
-    tightly that holding ρ fixed would reject them far too often.
+    It keeps the ρ with which it was drawn. Near a unit root its own mean can lie far from the
+    data's, and at the ρ of that mean a null on returns would be false in it.
 
     The free model has several peaks when the null holds, so it is estimated from the null's
     estimate and from each kind of random start.
@@ -74,7 +74,7 @@ def simulated_statistic(
     _, drawn = simulate(system_of(truth, null.point), null.observations, rng)
     table = np.full((drawn.length, 2), np.nan)
     table[drawn.steps, drawn.rows] = drawn.values
-    free = Specification.of(table)
+    free = Specification.of(table, null.point)
     bound = free.under(null.variant)
     best = _highest(bound, [bound.start(0, rng), bound.near(truth)])
     if not np.isfinite(best.value):
