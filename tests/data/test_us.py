@@ -114,7 +114,7 @@ def test_passing_failures_are_retried(server, monkeypatch, failure):
 )
 def test_without_a_copy_a_failure_names_the_ways_out(server, tmp_path, answers):
     server.answers = list(answers)
-    with pytest.raises(rp.DownloadError, match=r"`data`.*--sample"):
+    with pytest.raises(rp.DownloadError, match=r"`data`.*`sample`"):
         us.series("RATE")
     assert len(server.asked) == len(answers)
     assert not list(tmp_path.rglob("*.*"))

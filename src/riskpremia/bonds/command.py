@@ -120,6 +120,7 @@ def termpremium(
     from riskpremia.cli.outputs import delivery, warn
     from riskpremia.data.maturities import parse_maturities
     from riskpremia.data.sources.us import DEFAULT_MATURITIES
+    from riskpremia.report.document import extended
 
     official = inputs.is_official_us and not sample
     if exact and (official or inputs.maturities):  # only the maturities listed are read
@@ -162,9 +163,7 @@ def termpremium(
         if official and model == "auto" and not floored and near_floor(fit, floor or 0.0).iloc[-1]:
             with suppress(EstimationError):
                 result = with_floor_outlook(result, fit, shadow(floor=floor).fit(curve, **given))
-        result = replace(
-            result, page=replace(result.page, cautions=[*notes, *result.page.cautions])
-        )
+        result = extended(result, cautions=[*notes, *result.page.cautions])
         result = inputs.with_event_study(result, (start, end))
         if compare:
             fullest = _model_name("auto", inputs)

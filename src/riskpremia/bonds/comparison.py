@@ -25,7 +25,7 @@ LEAST_LEFT = 8  # years that a later start must leave to estimate on
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Summarized):
+class ModelComparison(Summarized):
     """The models "survey", "yields", "acm" and any "shadow", where each could be estimated.
 
     Attributes
@@ -63,7 +63,7 @@ class Comparison(Summarized):
         return table.assign(spread=table.max(axis=1) - table.min(axis=1))
 
     @property
-    def yardsticks(self) -> pd.DataFrame:
+    def published_series(self) -> pd.DataFrame:
         """The published series on those dates.
 
         One on the other definition is moved by the convexity of the model that it resembles.
@@ -84,7 +84,7 @@ class Comparison(Summarized):
                 100 * ((premia[model] - series) ** 2).mean() ** 0.5,
                 premia[model].corr(series),
             )
-            for name, series in self.yardsticks.items()
+            for name, series in self.published_series.items()
             for model in self.fits
         }
         index = pd.MultiIndex.from_tuples(list(table), names=["published", "model"])
@@ -114,7 +114,7 @@ def compare(
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
-) -> Comparison:
+) -> ModelComparison:
     """Fit the survey-anchored, yields-only and ACM models, on the whole sample and on later starts.
 
     Parameters
@@ -171,7 +171,7 @@ def compare(
     latest |= {(cases[n][0].year, cases[n][1]): premium for n, premium in runs.results.items()}
     sensitivity = pd.Series(latest).unstack()[list(fits)].rename_axis("first_year")
     matching = {k: v for k, v in (published or {}).items() if v.maturity == maturity}
-    return Comparison(fits, failures, maturity, convexity, sensitivity, matching)
+    return ModelComparison(fits, failures, maturity, convexity, sensitivity, matching)
 
 
 def _from_later_start(

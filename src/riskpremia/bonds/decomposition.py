@@ -26,7 +26,7 @@ from riskpremia.results import Fit
 Measure = Callable[[Pricer], Rates]
 """Picks some rates from a model, whatever its parameters."""
 
-Dates = slice | Sequence[int]
+DatePositions = slice | Sequence[int]
 ALL = slice(None)
 
 
@@ -340,7 +340,7 @@ class Decomposition(Fit):
         return lambda pricer: split(pricer)[part]
 
     def errors(
-        self, measure: Measure, smoothed: bool = False, dates: Dates = ALL
+        self, measure: Measure, smoothed: bool = False, dates: DatePositions = ALL
     ) -> Iterator[Array]:
         """What each independent error of the model, at one standard deviation, adds to some rates.
 
@@ -362,7 +362,7 @@ class Decomposition(Fit):
         yield from self.anchor_errors(measure, smoothed, dates)
 
     def anchor_errors(
-        self, measure: Measure, smoothed: bool = False, dates: Dates = ALL
+        self, measure: Measure, smoothed: bool = False, dates: DatePositions = ALL
     ) -> Iterator[Array]:
         """The part of `errors` that comes from `drift_errors`.
 
@@ -382,7 +382,9 @@ class Decomposition(Fit):
         delta = DeltaMethod(bent, np.zeros(count), np.eye(count))
         return delta.errors(lambda pricer: measure(pricer).at(factors[dates]))
 
-    def variance(self, measure: Measure, smoothed: bool = False, dates: Dates = ALL) -> Array:
+    def variance(
+        self, measure: Measure, smoothed: bool = False, dates: DatePositions = ALL
+    ) -> Array:
         """The (dates, rates) variance of the estimate of some rates, from `errors` and factors.
 
         Parameters

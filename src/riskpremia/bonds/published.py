@@ -43,14 +43,14 @@ def published_premia(data: File | None = None) -> dict[str, Published]:
     found = {}
     for name, places in _SERIES.items():
         for file_name, sheet, column in places:
-            if file := yardstick(file_name, data):
+            if file := published_file(file_name, data):
                 premium = read_table(file, sheet=sheet).series(column)
                 found[name] = Published(premium, "acm" if name == _ACM else "survey", name != _ACM)
                 break
     return found
 
 
-def yardstick(file_name: str, data: File | None) -> Path | None:
+def published_file(file_name: str, data: File | None) -> Path | None:
     """A published file from `data`, or a folder "published" beside it; without `data`, downloaded.
 
     None if it is not to be had, since no estimate depends on it.

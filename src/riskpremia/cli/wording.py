@@ -1,7 +1,6 @@
 """The library's messages in the words of the command line."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,16 +16,20 @@ def as_options(message: str) -> str:
 
 
 def page_with_options(page: "Page") -> "Page":
-    """`as_options` on a page's cautions and paragraphs, which may quote the library's errors."""
+    """`as_options` on a page's cautions, paragraphs and notes, which name arguments too."""
 
-    def reworded(blocks: "Sequence[Block]") -> "list[Block]":
-        return [as_options(block) if isinstance(block, str) else block for block in blocks]
+    from riskpremia.report.tables import Table
+
+    def reworded(block: "Block") -> "Block":
+        if isinstance(block, Table):
+            return replace(block, note=as_options(block.note))
+        return as_options(block) if isinstance(block, str) else block
 
     return replace(
         page,
         cautions=[as_options(caution) for caution in page.cautions],
-        sections=[replace(each, blocks=reworded(each.blocks)) for each in page.sections],
-        method=reworded(page.method),
+        sections=[replace(each, blocks=[*map(reworded, each.blocks)]) for each in page.sections],
+        method=[*map(reworded, page.method)],
     )
 
 

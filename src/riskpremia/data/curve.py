@@ -1,6 +1,5 @@
 """A history of zero-coupon yield curves, in the one convention that the models use."""
 
-import copy
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Self
@@ -15,9 +14,9 @@ from riskpremia.data.dates import When, span
 from riskpremia.data.frames import typed_panel
 from riskpremia.data.frequency import PERIOD_NAMES, STEP, Frequency, infer_frequency, periods
 from riskpremia.data.maturities import SAME_MATURITY, in_years, maturity_label
-from riskpremia.data.panel import EmptyCells, Panel, zero_panel
+from riskpremia.data.panel import EmptyCells, YieldPanel, zero_panel
 from riskpremia.data.screening import Screening
-from riskpremia.data.source import SIMULATED, LeftOut, Source
+from riskpremia.data.source import SIMULATED, Source, Sourced
 from riskpremia.data.zeros import interpolate_zeros
 from riskpremia.errors import DataError, NoDatesError, OptionError
 
@@ -25,7 +24,7 @@ _WEDNESDAY = 2
 _LONG = 10.0  # years
 
 
-class Curve:
+class Curve(Sourced):
     """Zero-coupon yields by date and maturity: percent a year, continuously compounded.
 
     A curve is immutable: its methods give new curves, and its arrays are read-only.
@@ -59,7 +58,6 @@ class Curve:
     _maturities: Array
     _values: Array
     _frequency: Frequency
-    _source: Source
     _empty_cells: EmptyCells = ()
 
     def __init__(
@@ -95,7 +93,7 @@ class Curve:
         vars(self).update(vars(self.from_panel(panel, units, screening)))
 
     @classmethod
-    def from_panel(cls, panel: Panel, units: str | None, screening: Screening) -> Self:
+    def from_panel(cls, panel: YieldPanel, units: str | None, screening: Screening) -> Self:
         """The wanted part of some quoted yields, checked, screened and converted: for readers.
 
         Parameters
@@ -170,16 +168,6 @@ class Curve:
     def frequency(self) -> Frequency:
         """Daily, weekly, monthly, quarterly or annual."""
         return self._frequency
-
-    @property
-    def source(self) -> Source:
-        """Where the yields came from, and how they were read."""
-        return self._source
-
-    @property
-    def left_out(self) -> tuple[LeftOut, ...]:
-        """Each yield, or whole date, that was read but is not used, with the reason."""
-        return self._source.left_out
 
     @property
     def empty_cells(self) -> EmptyCells:
@@ -317,18 +305,6 @@ class Curve:
         return self.from_arrays(
             self._dates, self._maturities, yields, frequency=self._frequency, source=self._source
         )
-
-    def with_source(self, source: Source) -> Self:
-        """The same yields, with another account of where they came from.
-
-        Parameters
-        ----------
-        source
-            It replaces their `source`.
-        """
-        curve = copy.copy(self)
-        curve._source = source
-        return curve
 
     def simulated(self, yields: ArrayLike) -> Self:
         """As `with_yields`, but marked as simulated in every output.

@@ -15,7 +15,7 @@ from riskpremia.data.choices import Variable
 from riskpremia.data.forecasts import COLUMNS, window_faults, with_maturity
 from riskpremia.data.frequency import infer_frequency
 from riskpremia.data.maturities import LONGEST, bare_years, snapped
-from riskpremia.data.panel import EmptyCells, Panel, calendar, usual_compounding
+from riskpremia.data.panel import EmptyCells, YieldPanel, calendar, usual_compounding
 from riskpremia.data.source import Source
 
 FRAME = "The data frame"
@@ -29,7 +29,7 @@ def typed_panel(
     compounding: str | None,
     maturity_unit: str | None,
     source: Source,
-) -> Panel | None:
+) -> YieldPanel | None:
     """The yields of a frame with a row per day, and columns labelled like 0.25, 3m or 10y."""
     if not isinstance(frame, pd.DataFrame) or frame.empty:
         return None
@@ -66,7 +66,7 @@ def typed_panel(
     quote, compounding = quote or "zero", compounding or usual_compounding(quote)
     source = replace(source, quote=quote, compounding=compounding).noting(*notes)
     conventions = [(quote, compounding)] * len(columns)
-    return Panel(
+    return YieldPanel(
         FRAME, dates, frequency, maturities[columns], values, conventions, place, source, empty
     )
 

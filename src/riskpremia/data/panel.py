@@ -20,7 +20,7 @@ EmptyCells = tuple[tuple[float, np.ndarray], ...]  # maturities, each with days
 
 
 @dataclass(frozen=True)
-class Panel:
+class YieldPanel:
     """Yields that are yet to be checked and converted, each of which can be traced to its cell.
 
     Attributes
@@ -46,7 +46,7 @@ class Panel:
     empty_cells: EmptyCells = ()
 
     @classmethod
-    def of_zeros(cls, yields: pd.DataFrame, source: Source) -> "Panel":
+    def of_zeros(cls, yields: pd.DataFrame, source: Source) -> "YieldPanel":
         """Continuously compounded zeros that a publisher's reader has put together."""
         name, dates, years = ", ".join(source.files), pd.DatetimeIndex(yields.index), yields.columns
 
@@ -59,7 +59,7 @@ class Panel:
             name, dates, frequency, years.to_numpy(), yields.to_numpy(), zeros, place, source
         )
 
-    def part(self, rows: np.ndarray, columns: np.ndarray) -> "Panel":
+    def part(self, rows: np.ndarray, columns: np.ndarray) -> "YieldPanel":
         """Only the rows and the columns marked true."""
         if rows.all() and columns.all():
             return self
@@ -74,7 +74,7 @@ class Panel:
         )
 
 
-def zero_panel(panel: Panel, units: str | None, screening: Screening) -> Panel:
+def zero_panel(panel: YieldPanel, units: str | None, screening: Screening) -> YieldPanel:
     """The wanted dates of a panel, screened, as continuously compounded zero yields in percent.
 
     If it has none of the dates or maturities that are wanted, it comes back as it is.
@@ -108,7 +108,7 @@ def zero_panel(panel: Panel, units: str | None, screening: Screening) -> Panel:
     return _converted(panel.part(rows, columns))
 
 
-def _is_in_percent(panel: Panel) -> bool:
+def _is_in_percent(panel: YieldPanel) -> bool:
     try:
         check_yield_units(panel.values, None, panel.name, panel.place)
     except DataError:
@@ -117,7 +117,7 @@ def _is_in_percent(panel: Panel) -> bool:
     return not any(doubt.is_break for doubt in doubts)
 
 
-def _screened(panel: Panel, rows: np.ndarray, columns: np.ndarray) -> Panel:
+def _screened(panel: YieldPanel, rows: np.ndarray, columns: np.ndarray) -> YieldPanel:
     """The panel less its outliers. Only doubts about the wanted `rows` and `columns` refuse it."""
     found = find_outliers(panel.dates, panel.maturities, panel.values, columns)
     doubts = [d for d in found.doubts if (all if d.is_break else any)(rows[d.first : d.last + 1])]
@@ -155,7 +155,7 @@ def calendar(
     return dates[last], rows, ()
 
 
-def _check_ends(panel: Panel) -> None:
+def _check_ends(panel: YieldPanel) -> None:
     """A first or last date that lies far from all others has a mistyped year."""
     gaps = years_between(panel.dates[:-1], panel.dates[1:])
     for row in (0, -1) if len(gaps) > 2 else ():
@@ -167,7 +167,7 @@ def _check_ends(panel: Panel) -> None:
             )
 
 
-def _converted(panel: Panel) -> Panel:
+def _converted(panel: YieldPanel) -> YieldPanel:
     if set(panel.conventions) == {("zero", "continuous")}:
         return panel
     values, coupons = panel.values.copy(order="K"), np.zeros(len(panel.maturities), dtype=int)

@@ -11,7 +11,7 @@ import pandas as pd
 from riskpremia.data.dates import When, span
 from riskpremia.data.frequency import infer_frequency
 from riskpremia.data.jumps import find_jumps
-from riskpremia.data.source import LeftOut, Source
+from riskpremia.data.source import LeftOut, Source, Sourced
 from riskpremia.errors import DataError, OptionError
 
 # Days from a period's end. The US, the euro area, the UK and Japan publish a month within about
@@ -21,7 +21,7 @@ SMALLEST_JUMP = 0.025  # in logs; most rises in a sales tax stay under it
 WILDEST = 0.02  # a typical surprise, in logs, beyond which a series is no price level
 
 
-class PriceIndex:
+class PriceIndex(Sourced):
     """A monthly or quarterly price level, on any base. Models read only its changes.
 
     Parameters
@@ -75,16 +75,6 @@ class PriceIndex:
         return _ends(self._levels) + pd.Timedelta(days=self._lag)
 
     @property
-    def source(self) -> Source:
-        """Where the index came from, and how it was read."""
-        return self._source
-
-    @property
-    def left_out(self) -> tuple[LeftOut, ...]:
-        """Each change that is not used, with the reason."""
-        return self._source.left_out
-
-    @property
     def rows(self) -> pd.DataFrame:
         """By period: its `middle`, its `date` of release, and `inflation` since the last period.
 
@@ -132,16 +122,6 @@ class PriceIndex:
         return PriceIndex(
             fresh.combine_first(old), release_lag=self._lag, keep_outliers=kept, source=source
         )
-
-    def with_source(self, source: Source) -> Self:
-        """The same index, with another account of where it came from.
-
-        Parameters
-        ----------
-        source
-            It replaces its `source`.
-        """
-        return self._with(self._levels, source)
 
     def describe(self) -> dict[str, str]:
         """What was understood, as labelled lines of plain text."""

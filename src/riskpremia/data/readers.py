@@ -10,7 +10,7 @@ from riskpremia.data.choices import Compounding, CurveKind, DateOrder, MaturityU
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.data.maturities import parse_maturities
-from riskpremia.data.panel import Panel
+from riskpremia.data.panel import YieldPanel
 from riskpremia.data.parsing import dots, ecb_spf, spf
 from riskpremia.data.parsing.files import File, Located, list_files
 from riskpremia.data.parsing.forecasts import as_survey_table, forecast_rows, is_survey_table
@@ -99,7 +99,7 @@ def read_panel(
     sheet: str | None = None,
     date_column: str | None = None,
     date_order: DateOrder | None = None,
-) -> Panel:
+) -> YieldPanel:
     """The yields of some files, as they are quoted."""
     tables = []
     for file in files:

@@ -1,5 +1,6 @@
 """Where data came from, and what was understood on the way in."""
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
@@ -129,6 +130,34 @@ class Source(Immutable):
         cells = tuple(LeftOut(**cell) for cell in saved.get("left_out", ()))
         fields: dict = {key: tuple(v) if isinstance(v, list) else v for key, v in saved.items()}
         return replace(cls(**fields), left_out=cells)
+
+
+class Sourced:
+    """A base for immutable data that carry their `Source`."""
+
+    _source: Source
+
+    @property
+    def source(self) -> Source:
+        """Where the data came from, and how they were read."""
+        return self._source
+
+    @property
+    def left_out(self) -> tuple[LeftOut, ...]:
+        """Each value, or whole date, that was read but is not used, with the reason."""
+        return self._source.left_out
+
+    def with_source(self, source: Source) -> Self:
+        """The same data, with another account of where they came from.
+
+        Parameters
+        ----------
+        source
+            It replaces their `source`.
+        """
+        data = copy.copy(self)
+        data._source = source
+        return data
 
 
 SIMULATED = Source("Simulated data", simulated=True)

@@ -1,6 +1,5 @@
 """Survey forecasts of the short rate and of inflation, each over its own window of time."""
 
-import copy
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self
@@ -15,12 +14,12 @@ from riskpremia.data.forecasts import COLUMNS, checked_forecasts, with_maturity
 from riskpremia.data.frames import FRAME, typed_forecasts
 from riskpremia.data.maturities import maturity_label
 from riskpremia.data.screening import Screening
-from riskpremia.data.source import LeftOut, Source
+from riskpremia.data.source import Source, Sourced
 from riskpremia.data.survey_outliers import screen_forecasts
 from riskpremia.errors import OptionError
 
 
-class Surveys:
+class Surveys(Sourced):
     """Forecasts of interest rates, or of inflation, as averages over windows of time.
 
     Surveys are immutable: their methods give new surveys, and `rows` is a copy.
@@ -43,7 +42,6 @@ class Surveys:
     """
 
     _rows: pd.DataFrame
-    _source: Source
     _empty_cells: frozenset[tuple[pd.Timestamp, str]] = frozenset()
 
     def __init__(
@@ -128,16 +126,6 @@ class Surveys:
         return tuple(sorted(self._rows["series"].unique()))
 
     @property
-    def source(self) -> Source:
-        """Where the forecasts came from, and how they were read."""
-        return self._source
-
-    @property
-    def left_out(self) -> tuple[LeftOut, ...]:
-        """Each forecast that was read but is not used, with the reason."""
-        return self._source.left_out
-
-    @property
     def empty_cells(self) -> frozenset[tuple[pd.Timestamp, str]]:
         """The date and series of each row without a value. In an update they remove stored ones."""
         return self._empty_cells
@@ -190,18 +178,6 @@ class Surveys:
             One for each of `rows`.
         """
         return self._subset(self._rows.assign(value=np.array(values, dtype=float)), self._source)
-
-    def with_source(self, source: Source) -> Self:
-        """The same forecasts, with another account of where they came from.
-
-        Parameters
-        ----------
-        source
-            It replaces their `source`.
-        """
-        surveys = copy.copy(self)
-        surveys._source = source
-        return surveys
 
     def describe(self) -> dict[str, str]:
         """What was understood, as labelled lines of plain text."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from riskpremia.arrays import Array
 from riskpremia.bonds.affine.fit import AffineFit
-from riskpremia.bonds.decomposition import ALL, Dates, Measure
+from riskpremia.bonds.decomposition import ALL, DatePositions, Measure
 from riskpremia.bonds.fit import error_table
 from riskpremia.bonds.maturity import Maturity
 from riskpremia.bonds.measurements import survey_error
@@ -117,7 +117,7 @@ class InflationFit(AffineFit):
         return max(LEAST_BIAS, min(noises, default=UNANCHORED_BIAS))
 
     def anchor_errors(
-        self, measure: Measure, smoothed: bool = False, dates: Dates = ALL
+        self, measure: Measure, smoothed: bool = False, dates: DatePositions = ALL
     ) -> Iterator[Array]:
         """Also those of biased inflation surveys, and of taking inflation's shock as unpriced."""
         yield from super().anchor_errors(measure, smoothed, dates)

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pandas as pd
 
-from riskpremia.bonds.published import yardstick
+from riskpremia.bonds.published import published_file
 from riskpremia.data.parsing.files import File
 from riskpremia.data.parsing.series import read_series
 from riskpremia.errors import DataError, OptionError
@@ -20,7 +20,7 @@ _COLUMNS = {
 
 def published_split(data: File | None = None) -> pd.DataFrame | None:
     """The Board's five parts at ten years, by our names; None if they are not at hand."""
-    if file := yardstick("DKW_updates.csv", data):
+    if file := published_file("DKW_updates.csv", data):
         with suppress(DataError, OptionError):
             return read_series(file, _COLUMNS).set_axis(list(_COLUMNS.values()), axis=1)
     return None

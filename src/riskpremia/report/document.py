@@ -114,6 +114,21 @@ class Report:
         return f'<iframe srcdoc="{page}" style="width: 100%; height: 80vh; border: 0"></iframe>'
 
 
+def extended(
+    report: Report,
+    summary: Mapping[str, Any] | None = None,
+    attachments: Mapping[str, Any] | None = None,
+    **page: Any,
+) -> Report:
+    """`report` with more in its summary and its attachments, and other parts on its `page`."""
+    return replace(
+        report,
+        page=replace(report.page, **page),
+        summary={**report.summary, **(summary or {})},
+        attachments={**report.attachments, **(attachments or {})},
+    )
+
+
 def export_formats(export: Iterable[str] | str) -> list[str]:
     """The formats named in `export`, where one item may hold several with commas between."""
     text = export if isinstance(export, str) else ",".join(export)

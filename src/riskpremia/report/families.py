@@ -6,7 +6,7 @@ from typing import Any
 from riskpremia.data.source import LeftOut, name_left_out
 from riskpremia.data.surveys import Surveys
 from riskpremia.families import family_of
-from riskpremia.report.document import Report
+from riskpremia.report.document import Report, extended
 from riskpremia.report.episodes import Episodes, with_episodes
 from riskpremia.results import Fit
 
@@ -39,7 +39,7 @@ def make_report(
     if report.fit is not None:
         kept = {name: _saved(options[name]) for name in family.remembered if name in options}
         report = replace(report, fit=report.fit.remembering(**kept))
-    held = fit.datasets.values() if isinstance(fit, Fit) else ()
+    held = report.fit.datasets.values() if report.fit else ()
     datasets = [*held, *(given for given in options.values() if isinstance(given, Surveys))]
     return titled(naming_left_out(report, *datasets), title)
 
@@ -62,8 +62,7 @@ def naming_left_out(report: Report, *datasets: Any) -> Report:
     if named:
         named[-1] += " To use outliers as they are, give `keep_outliers=True`."
     named += [guess for data in datasets for guess in data.source.guesses]
-    page = replace(report.page, cautions=[*named, *report.page.cautions])
-    return replace(report, page=page, summary={**report.summary, "left_out": cells})
+    return extended(report, {"left_out": cells}, cautions=[*named, *report.page.cautions])
 
 
 def titled(report: Report, title: str | None) -> Report:

@@ -172,6 +172,7 @@ class NaturalRateFit(Fit):
             "r*",
             "If r* is a long-run rate, a surprise in monetary policy should not move it. "
             "The changes are those of the paper's regression, which depends on yields alone.",
+            drawn=lambda bootstrap: bootstrap.paths,
         )
 
     @property

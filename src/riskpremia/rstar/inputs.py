@@ -38,7 +38,7 @@ class RstarInputs(EventInputs):
 
     def other_estimates(self, omissions: list[str]) -> "pd.DataFrame | None":
         """Those of `--published`, or beside official US data the New York Fed's, if at hand."""
-        from riskpremia.bonds.published import yardstick
+        from riskpremia.bonds.published import published_file
         from riskpremia.data.sources import us
         from riskpremia.rstar.published import NEW_YORK_FED, read_natural_rates
 
@@ -46,7 +46,7 @@ class RstarInputs(EventInputs):
         for given in self.published or ():
             files += [us.path(name, given) for name in NEW_YORK_FED] if given.is_dir() else [given]
         for name in () if self.published or not self.is_official_us else NEW_YORK_FED:
-            if file := yardstick(name, self.data):
+            if file := published_file(name, self.data):
                 files.append(file)
             else:
                 omissions.append(f"{name} was not at hand. To chart it, give it to --published.")

@@ -8,7 +8,7 @@ import pandas as pd
 from riskpremia.data.dates import When
 from riskpremia.errors import DataError, OptionError
 from riskpremia.families import family_of
-from riskpremia.report.document import Report
+from riskpremia.report.document import Report, extended
 from riskpremia.report.drawing import lines
 from riskpremia.report.moves import CHANGES, changes_table, moved
 from riskpremia.report.page import Block, Section, long_date
@@ -135,13 +135,6 @@ def with_news(
     blocks: list[Block] = [changes_table(moves)]
     blocks += _revision_blocks(revised) if was_revised else []
 
-    page = report.page
-    page = replace(
-        page,
-        answer=f"{news} {page.answer}",
-        cautions=list(dict.fromkeys([*stale, *page.cautions])),
-        sections=[Section("This update", blocks), *map(_without_changes, page.sections)],
-    )
     summary = {
         "news": news,
         "previous_date": last_seen,
@@ -150,7 +143,13 @@ def with_news(
         "changes_bp": moves,
         "revision_bp": _revision_table(revised) if was_revised else None,
     }
-    return replace(report, page=page, summary={**report.summary, **summary})
+    return extended(
+        report,
+        summary,
+        answer=f"{news} {report.page.answer}",
+        cautions=list(dict.fromkeys([*stale, *report.page.cautions])),
+        sections=[Section("This update", blocks), *map(_without_changes, report.page.sections)],
+    )
 
 
 def _since(when: When) -> dict[str, When]:

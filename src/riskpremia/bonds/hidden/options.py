@@ -17,7 +17,7 @@ from riskpremia.data.dates import When
 from riskpremia.errors import OptionError
 
 Roots = Literal["real", "any"]
-PriorChoice = Literal["sharpe", "none"]
+SharpePriorChoice = Literal["sharpe", "none"]
 
 MOST_FACTORS = 7
 PAPER_MATURITIES = (0.25, 1.0, 2.0, 3.0, 4.0, 5.0)
@@ -38,13 +38,13 @@ class HiddenFactorOptions:
     exactly_hidden: int = 0
     maturities: tuple[float, ...] | None = None
     convexity: Convexity = "include"
-    prior: PriorChoice = "sharpe"
+    prior: SharpePriorChoice = "sharpe"
     uncertainty: Uncertainty = "full"
 
     def __post_init__(self) -> None:
         check_factors(self.factors, 2, MOST_FACTORS)
         check_choice("The roots", self.roots, Roots)
-        check_choice("The prior", self.prior, PriorChoice)
+        check_choice("The prior", self.prior, SharpePriorChoice)
         check_choice("The uncertainty", self.uncertainty, Uncertainty)
         hidden, most = self.exactly_hidden, self.factors - 2
         if not isinstance(hidden, Integral) or not 0 <= hidden <= most:

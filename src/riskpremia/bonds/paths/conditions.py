@@ -14,7 +14,7 @@ from riskpremia.bonds.future import future_dates, months_until
 from riskpremia.bonds.maturity import SHORT_RATE, Maturity, rate_name, segment
 from riskpremia.data.choices import DateOrder
 from riskpremia.data.maturities import bare_number, stated_years
-from riskpremia.data.parsing.layout import plain
+from riskpremia.data.parsing.layout import name_key
 from riskpremia.data.parsing.table import TextTable, read_table
 from riskpremia.errors import CellError, DataError, OptionError
 
@@ -115,9 +115,9 @@ def _rows(table: TextTable, today: pd.Timestamp) -> pd.DataFrame:
 
 
 def _maturity(label: str, position: int) -> Maturity:
-    if plain(label) == "shortrate":
+    if name_key(label) == "shortrate":
         return SHORT_RATE
     with suppress(OptionError):
-        start, end = segment(stated_years(label) or bare_number(label) or plain(label))
+        start, end = segment(stated_years(label) or bare_number(label) or name_key(label))
         return (start, end) if start else end
     raise CellError(position, "is not a maturity. Write it like 3m, 10y or 5y5y.")

@@ -1,16 +1,14 @@
 """The sections that `--compare` and `--real-time` add to the term premium report."""
 
-from dataclasses import replace
-
 import pandas as pd
 
-from riskpremia.bonds.comparison import Comparison
+from riskpremia.bonds.comparison import ModelComparison
 from riskpremia.bonds.fit import BondFit
 from riskpremia.bonds.maturity import rate_name
 from riskpremia.bonds.report import study_charts as charts
 from riskpremia.bonds.report.study_charts import MODEL_NAMES
 from riskpremia.data.maturities import maturity_label
-from riskpremia.report.document import Report
+from riskpremia.report.document import Report, extended
 from riskpremia.report.page import Block, Section, long_date
 from riskpremia.report.tables import Table
 from riskpremia.studies.realtime import RealTime
@@ -23,9 +21,9 @@ _RULES = {
 }
 
 
-def with_comparison(report: Report, comparison: Comparison) -> Report:
+def with_comparison(report: Report, comparison: ModelComparison) -> Report:
     """Add the models side by side, with their series as comparison.csv."""
-    premia, yardsticks = comparison.premia, comparison.yardsticks
+    premia, published_series = comparison.premia, comparison.published_series
     now = premia.iloc[-1]
     said = ", ".join(f"{now[name]:z.2f} ({MODEL_NAMES[name]})" for name in comparison.fits)
     blocks: list[Block] = [
@@ -49,9 +47,9 @@ def with_comparison(report: Report, comparison: Comparison) -> Report:
         "by_first_year": comparison.sensitivity,
         "failures": comparison.failures,
     }
-    if not yardsticks.empty:
+    if not published_series.empty:
         distances = comparison.distances()
-        summary["published"] = {name: distances.loc[name] for name in yardsticks}
+        summary["published"] = {name: distances.loc[name] for name in published_series}
         shown = distances.rename(index=MODEL_NAMES).rename_axis(["Published", "Model"])
         note = (
             "No estimate has seen these series. One that is published on the other definition is "
@@ -61,12 +59,12 @@ def with_comparison(report: Report, comparison: Comparison) -> Report:
         blocks.append(Table("Distance from the published series", shown, 1, note, printed=True))
     section = Section("Would other models agree?", blocks)
     return with_section(
-        report, section, "comparison", summary, {"comparison.csv": premia.join(yardsticks)}
+        report, section, "comparison", summary, {"comparison.csv": premia.join(published_series)}
     )
 
 
-def _latest_by_model(comparison: Comparison) -> Table:
-    premia = comparison.premia.drop(columns="spread").join(comparison.yardsticks)
+def _latest_by_model(comparison: ModelComparison) -> Table:
+    premia = comparison.premia.drop(columns="spread").join(comparison.published_series)
     shown = pd.DataFrame({"Latest": premia.iloc[-1], "Mean": premia.mean()})
     return Table(
         f"The {rate_name(comparison.maturity)} premium by model, to {long_date(premia.index[-1])}",
@@ -124,9 +122,4 @@ def with_section(
 ) -> Report:
     """The report with one more section before its last two, the outlook and the fit."""
     *first, outlook, fit = report.page.sections
-    return replace(
-        report,
-        page=replace(report.page, sections=[*first, section, outlook, fit]),
-        summary={**report.summary, key: summary},
-        attachments={**report.attachments, **(files or {})},
-    )
+    return extended(report, {key: summary}, files, sections=[*first, section, outlook, fit])

@@ -1,6 +1,6 @@
 """Charts of term premia across models and through real time."""
 
-from riskpremia.bonds.comparison import Comparison
+from riskpremia.bonds.comparison import ModelComparison
 from riskpremia.bonds.fit import BondFit
 from riskpremia.bonds.maturity import rate_name
 from riskpremia.report.drawing import Chart, lines
@@ -14,7 +14,7 @@ MODEL_NAMES = {
 }
 
 
-def model_comparison(comparison: Comparison) -> Chart:
+def model_comparison(comparison: ModelComparison) -> Chart:
     """Each model's premium, with the published series dashed.
 
     Parameters
@@ -22,18 +22,18 @@ def model_comparison(comparison: Comparison) -> Chart:
     comparison
         The result of `compare`.
     """
-    premia, yardsticks = comparison.premia.drop(columns="spread"), comparison.yardsticks
+    premia, published_series = comparison.premia.drop(columns="spread"), comparison.published_series
     return lines(
-        premia.rename(columns=MODEL_NAMES).join(yardsticks),
+        premia.rename(columns=MODEL_NAMES).join(published_series),
         title=f"The {rate_name(comparison.maturity)} term premium, by model",
         subtitle=f"Every series {comparison.convexity}s convexity.",
         y_title="Percent a year",
-        dashed=list(yardsticks),
+        dashed=list(published_series),
         levels=[0],
     )
 
 
-def model_spread(comparison: Comparison) -> Chart:
+def model_spread(comparison: ModelComparison) -> Chart:
     """The highest model's premium less the lowest's.
 
     Parameters

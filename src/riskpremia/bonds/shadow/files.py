@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from riskpremia.bonds.published import yardstick
+from riskpremia.bonds.published import published_file
 from riskpremia.cli.newdata import on_new_yields
 from riskpremia.data.parsing.files import File
 from riskpremia.data.parsing.table import read_table
@@ -21,7 +21,7 @@ def read_floor(floor: float | Path | None) -> float | pd.Series | None:
 
 def wu_xia(data: File | None) -> pd.Series | None:
     """The published monthly series, if the user has saved it among the data."""
-    file = None if data is None else yardstick(WU_XIA, data)
+    file = None if data is None else published_file(WU_XIA, data)
     return _only_series(file) if file else None
 
 

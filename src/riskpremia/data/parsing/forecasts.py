@@ -13,7 +13,7 @@ from riskpremia.data.dates import ANY_DATE, parse_dates
 from riskpremia.data.forecasts import checked_forecasts, window_faults
 from riskpremia.data.frequency import years_between
 from riskpremia.data.maturities import bare_number, maturity_label, stated_years
-from riskpremia.data.parsing.layout import matches, plain
+from riskpremia.data.parsing.layout import matches, name_key
 from riskpremia.data.parsing.table import TextTable, listing
 from riskpremia.data.screening import Screening
 from riskpremia.errors import CellError, DataError, OptionError
@@ -153,7 +153,7 @@ def _fill_horizons(windows: pd.DataFrame, table: TextTable, cells: pd.Series, co
     codes, texts = pd.factorize(cells)
     edges = [_edges(text) if text not in ("", " to ") else [(np.nan, True)] * 2 for text in texts]
     bare = [edge for pair in edges for edge, stated in pair if not stated]
-    per_year = _BARE_PER_YEAR.get(plain(column), 1 if any(edge % 1 for edge in bare) else None)
+    per_year = _BARE_PER_YEAR.get(name_key(column), 1 if any(edge % 1 for edge in bare) else None)
     with table.naming_cells(column):
         for row, pair in zip(np.unique(codes, return_index=True)[1].tolist(), edges, strict=True):
             if not pair:
@@ -213,11 +213,11 @@ def _fill_periods(windows: pd.DataFrame, table: TextTable, given: np.ndarray, co
     ahead = (
         months.astype(int) // size - dates.to_numpy().astype("datetime64[M]").astype(int) // size
     )
-    if plain(column) == "periodend":
+    if name_key(column) == "periodend":
         start = end = years_between(dates, last.days)
     kinds = {0: "day in month", 1: "month", 3: "quarter", 12: "year"}
     names = [
-        "end of " * (plain(column) == "periodend")
+        "end of " * (name_key(column) == "periodend")
         + f"{kinds[months]} {n:+d}"
         + (f" to {n + more:+d}" if more else "")
         for months, n, more in zip(length, ahead, last.days.year - first.days.year, strict=True)

@@ -11,7 +11,7 @@ from riskpremia.arrays import Array, Indices
 from riskpremia.data.choices import MARKET_NAMES
 from riskpremia.data.frequency import STEP, Frequency, infer_frequency
 from riskpremia.data.maturities import maturity_label
-from riskpremia.data.panel import Panel, calendar, usual_compounding
+from riskpremia.data.panel import YieldPanel, calendar, usual_compounding
 from riskpremia.data.parsing.publishers import MARKETS, Meaning
 from riskpremia.data.parsing.quotes import CurveOptions, Quotes, find_quotes
 from riskpremia.data.parsing.table import TextTable, has_code, listing
@@ -50,7 +50,7 @@ class _Joined:
         )
 
 
-def quoted_panel(tables: list[TextTable], options: CurveOptions, source: Source) -> Panel:
+def quoted_panel(tables: list[TextTable], options: CurveOptions, source: Source) -> YieldPanel:
     """The yields that the tables hold, as quoted, and in its source what was understood."""
     quotes, notes = _all_quotes(tables, options)
     empty = tuple((q.meaning.years, q.empty) for q in quotes if q.meaning.years and q.empty.size)
@@ -73,7 +73,7 @@ def quoted_panel(tables: list[TextTable], options: CurveOptions, source: Source)
         quote="Svensson parameters" if panel.from_parameters else quote,
         compounding=" and ".join(sorted({str(meaning.compounding) for meaning in meanings})),
     )
-    return Panel(
+    return YieldPanel(
         name,
         panel.dates,
         panel.frequency,

@@ -65,7 +65,7 @@ def find_dated_rows(grid: pd.DataFrame, date_column: str | None) -> DatedRows | 
     return DatedRows(cells, headings[cells.columns], names[dated])
 
 
-def plain(name: str) -> str:
+def name_key(name: str) -> str:
     """A name without case, spaces or underscores, for comparing."""
     return re.sub(r"[\s_]+", "", name).casefold()
 
@@ -117,7 +117,7 @@ def _date_position(head: np.ndarray, written: np.ndarray, wanted: str | None) ->
     filled, ranks = head != "", []
     for position in np.flatnonzero(dates.any(axis=0)).tolist():
         if wanted is not None:
-            if plain(wanted) in map(plain, head[:, position]):
+            if name_key(wanted) in map(name_key, head[:, position]):
                 return position
             continue
         first, count = dates[:, position].argmax(), dates[:, position].sum()
@@ -126,7 +126,7 @@ def _date_position(head: np.ndarray, written: np.ndarray, wanted: str | None) ->
             continue
         leftmost = not filled[:, :position].any() and 0 < first < 20
         if names or written[:, position].any() or leftmost:
-            only_part = all(plain(name) in _PARTS for name in names)
+            only_part = all(name_key(name) in _PARTS for name in names)
             ranks.append(
                 (not names, only_part, not (names or written[:, position].any()), position)
             )

@@ -19,7 +19,7 @@ from riskpremia.data.maturities import stated_years
 from riskpremia.data.parsing.files import File, Located, located
 from riskpremia.data.parsing.grid import frame_grid, read_grids
 from riskpremia.data.parsing.labels import is_maturity
-from riskpremia.data.parsing.layout import find_dated_rows, matches, plain, stacked, with_date
+from riskpremia.data.parsing.layout import find_dated_rows, matches, name_key, stacked, with_date
 from riskpremia.data.parsing.numbers import NUMBER, decimal_mark, parse_numbers
 from riskpremia.errors import CellError, DataError, OptionError
 
@@ -85,7 +85,7 @@ class TextTable:
     def value_columns(self) -> list[str]:
         """The columns that are no part of the date."""
         dated = {self.date_column}
-        if plain(self.date_column) == "year":
+        if name_key(self.date_column) == "year":
             dated |= {self.find(part) or "" for part in ("quarter", "qtr", "month", "day")}
         return [name for name in self.columns if name not in dated]
 
@@ -94,8 +94,8 @@ class TextTable:
         for name in names:
             if name in self.cells:
                 return name
-            wanted = plain(name)
-            if found := next((c for c in self.columns if plain(c) == wanted), None):
+            wanted = name_key(name)
+            if found := next((c for c in self.columns if name_key(c) == wanted), None):
                 return found
         return None
 
@@ -103,7 +103,7 @@ class TextTable:
         """The column that a user means by `name`: its name, a heading, or a code in one."""
         if found := self.find(name):
             return found
-        under = [c for c in self.columns if plain(name) in map(plain, self.headings[c])]
+        under = [c for c in self.columns if name_key(name) in map(name_key, self.headings[c])]
         under = under or [c for c in self.columns if has_code([c, *self.headings[c]], name)]
         if len(under) == 1:
             return under[0]
@@ -187,7 +187,7 @@ class TextTable:
     @cached_property
     def _dates(self) -> Dates:
         column, cells = self.date_column, self.text(self.date_column)
-        if plain(column) == "year":  # the rest of the date may be in further columns
+        if name_key(column) == "year":  # the rest of the date may be in further columns
             month, day, quarter = self.find("month"), self.find("day"), self.find("quarter", "qtr")
             if month:
                 cells = cells + "-" + self.cells[month] + ("-" + self.cells[day] if day else "")
@@ -259,7 +259,7 @@ def listing(names: list[str], most: int = 12) -> str:
 
 def _periods_in_one_column(table: TextTable, stem: str) -> TextTable:
     """A row per year and a column per month or quarter, as one series named after its file."""
-    labels = [re.sub(r"^(m?)0", r"\1", plain(name))[:3] for name in table.value_columns]
+    labels = [re.sub(r"^(m?)0", r"\1", name_key(name))[:3] for name in table.value_columns]
     found = next((each for each in _PERIODS if tuple(labels[: len(each)]) == each), ())
     periods, others = table.value_columns[: len(found)], table.value_columns[len(found) :]
     if not found or any(is_maturity(name) for name in others if not name.startswith("column ")):

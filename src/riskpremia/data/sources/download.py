@@ -127,7 +127,7 @@ def fetch(address: str, name: str, check: Callable[[Path], object] = check_numbe
         if age is None:
             raise DownloadError(
                 f"Could not download {address} ({cause}), and there is no cached copy. Put "
-                f"{name} in a folder and give it as `data`, or use simulated data (--sample)."
+                f"{name} in a folder and give it as `data`, or try the simulated `sample`."
             ) from error
         warnings.warn(
             f"Could not download {name} ({cause}). "

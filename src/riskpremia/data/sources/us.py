@@ -18,7 +18,7 @@ from riskpremia.data.conventions import to_continuous
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.data.maturities import in_years
-from riskpremia.data.panel import Panel
+from riskpremia.data.panel import YieldPanel
 from riskpremia.data.parsing import spf
 from riskpremia.data.parsing.files import File
 from riskpremia.data.parsing.table import TextTable, read_table
@@ -105,7 +105,7 @@ def curve(
     # The Board updates its curve less often than the bills, which alone would not make a curve.
     days = board.dates()
     frame = pd.concat(columns, axis=1, sort=True).loc[days.min() : days.max(), wanted]
-    panel = Panel.of_zeros(_daily_curve(frame, source).yields, source)
+    panel = YieldPanel.of_zeros(_daily_curve(frame, source).yields, source)
     return Curve.from_panel(panel, "percent", Screening(start, end, keep_outliers=keep_outliers))
 
 
@@ -159,7 +159,7 @@ def acm_curve(
 
 def _without_wrong_dates(curve: Curve, screening: Screening) -> Curve:
     """A slip in a parameter spoils its whole date. Under six months even sound ones are erratic."""
-    steady = Panel.of_zeros(curve.yields.loc[:, 0.5:], curve.source)
+    steady = YieldPanel.of_zeros(curve.yields.loc[:, 0.5:], curve.source)
     screened = Curve.from_panel(steady, "percent", screening)
     source = screened.source.about(lambda cell: cell.series is None)
     wrong = curve.dates.isin(pd.DatetimeIndex([cell.date for cell in source.left_out]))
@@ -194,7 +194,7 @@ def real_curve(
     source = replace(_source([file], data), name=_TIPS, kind="real")
     curve = _daily_curve(pd.concat(columns, axis=1, sort=True), source)
     screening = Screening(start, end, keep_outliers=keep_outliers)
-    return Curve.from_panel(Panel.of_zeros(curve.yields, source), "percent", screening)
+    return Curve.from_panel(YieldPanel.of_zeros(curve.yields, source), "percent", screening)
 
 
 @recorded

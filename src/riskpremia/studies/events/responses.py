@@ -30,7 +30,9 @@ class Responses:
         A sentence or two for the report on how to read the responses.
     errors
         As `at`, but what each independent error of the model adds, along a first axis. None if the
-        model's error takes a bootstrap, or is unknown.
+        model does not give them.
+    drawn
+        `drawn(bootstrap)`: as `at`, but each draw's series, for a model whose error takes one.
     minutes
         The spacing of the path that is drawn around one event.
     """
@@ -41,6 +43,7 @@ class Responses:
     subject: str
     remark: str
     errors: Evaluation | None = None
+    drawn: Callable[[Any], Evaluation] | None = None
     minutes: int = 1
 
 

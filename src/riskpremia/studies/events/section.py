@@ -1,14 +1,13 @@
 """The parts of a report on announcements and intraday quotes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from riskpremia.data.maturities import maturity_label
-from riskpremia.report.document import Report
+from riskpremia.report.document import Report, extended
 from riskpremia.report.page import Block, Section
 from riskpremia.report.tables import Table
 from riskpremia.studies.events import charts
@@ -42,12 +41,8 @@ def with_events(
     )
     sections = list(report.page.sections)
     sections.insert(place, _section(studies, slopes))
-    return replace(
-        report,
-        page=replace(report.page, sections=sections),
-        summary={**report.summary, "event_studies": records},
-        attachments={**report.attachments, "events.csv": by_time(rows)},
-    )
+    files = {"events.csv": by_time(rows)}
+    return extended(report, {"event_studies": records}, files, sections=sections)
 
 
 def _section(studies: Sequence[EventStudy], slopes: dict[str, pd.DataFrame]) -> Section:

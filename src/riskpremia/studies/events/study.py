@@ -266,8 +266,9 @@ class EventStudy(Summarized):
         """The standard error that each slope owes to the model."""
         if self.responses.errors:
             return np.linalg.norm(self._slopes(self.responses.errors), axis=0)
-        paths = getattr(bootstrap, "paths", None)
-        return paths and self._slopes(paths).std(axis=0, ddof=1)
+        if self.responses.drawn and bootstrap is not None:
+            return self._slopes(self.responses.drawn(bootstrap)).std(axis=0, ddof=1)
+        return None
 
     def _slopes(self, at: Evaluation) -> Array:
         """The slopes in the order of `table`, had the series been those of `at`."""

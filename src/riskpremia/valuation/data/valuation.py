@@ -12,7 +12,7 @@ from riskpremia.arrays import Array
 from riskpremia.data.choices import check_choice
 from riskpremia.data.dates import When, span
 from riskpremia.data.frequency import PERIOD_NAMES, Frequency, periods
-from riskpremia.data.source import LeftOut, Source
+from riskpremia.data.source import LeftOut, Source, Sourced
 from riskpremia.errors import DataError
 from riskpremia.valuation.data import level, outliers
 from riskpremia.valuation.data.columns import ColumnReaders, Span, frame_columns
@@ -20,7 +20,7 @@ from riskpremia.valuation.data.history import MONTHS, VALUES, Cells, spoiled_by,
 from riskpremia.valuation.data.reading import RATES, Reading, name_columns
 
 
-class Valuation:
+class Valuation(Sourced):
     """A price-payout ratio and the payout's growth: annual, quarterly or monthly, gaps allowed.
 
     Parameters
@@ -53,7 +53,6 @@ class Valuation:
 
     _history: pd.DataFrame
     _reading: Reading
-    _source: Source
     _scale: float = 1.0  # takes the ratio of two indexes to its level
     _cells: Cells | None = None
 
@@ -161,10 +160,6 @@ class Valuation:
     def reading(self) -> Reading:
         """The columns and options that were used."""
         return self._reading
-
-    @property
-    def source(self) -> Source:
-        return self._source
 
     @property
     def real(self) -> bool:

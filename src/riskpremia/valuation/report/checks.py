@@ -137,7 +137,7 @@ class Checks:
             + (
                 "p and the critical value are from a parametric bootstrap."
                 if "p_value" in self.tests
-                else "--bootstrap 500 adds bootstrap p-values."
+                else "a `bootstrap` of 500 draws adds better p-values."
             )
         )
         return [_table("Likelihood-ratio tests", self.tests, 3, note)]

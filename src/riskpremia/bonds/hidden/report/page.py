@@ -162,8 +162,8 @@ def _prior(fit: HiddenFactorFit, effect: Table | None) -> list[Block]:
         f"prior holds it back. A sample of under {prior.FULL_SAMPLE} years is topped up to that "
         "length with months in which risk earned nothing. No more than about half of the "
         "variance of an annual return is predictable. And the level of yields returns to within "
-        f"about {prior.FARTHEST_MEAN:g} standard deviations of its sample mean. --prior none gives "
-        "plain maximum likelihood."
+        f"about {prior.FARTHEST_MEAN:g} standard deviations of its sample mean. "
+        "`prior='none'` gives plain maximum likelihood."
     )
     if not fit.prior_penalty:
         return [statement, "On these data the prior has no effect."]
@@ -262,7 +262,9 @@ def _exact_sentence(exact: ExactTest) -> str:
 
 
 def _method(fit: HiddenFactorFit, bootstrap: HiddenFactorBootstrap | None) -> list[Block]:
-    errors = "Errors and bounds are asymptotic; --bootstrap 1000 gives the paper's kind."
+    errors = (
+        "Errors and bounds are asymptotic; a `bootstrap` of 1,000 draws gives the paper's kind."
+    )
     if bootstrap is not None:
         errors = (
             "Standard errors, bounds and the term premium's band come from estimating the model "
