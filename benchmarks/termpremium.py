@@ -52,9 +52,10 @@ def peer(form):
     rows = np.tile(np.unique(columns, return_index=True)[1], (seen.length, 1))
     table[seen.steps, columns[seen.rows]] = seen.values
     rows[seen.steps, columns[seen.rows]] = seen.rows
-    model = KalmanFilter(table.shape[1], 3, conserve_memory=MEMORY_CONSERVE, filter_univariate=True)
+    n = len(form.space.factors)
+    model = KalmanFilter(table.shape[1], n, conserve_memory=MEMORY_CONSERVE, filter_univariate=True)
     model.bind(table)
-    model["selection"] = np.eye(3)
+    model["selection"] = np.eye(n)
 
     def value(theta):
         system = likelihood.system(theta)
@@ -96,7 +97,10 @@ def our_start(size):
 def peer_start(size):
     """BFGS on the mean log-likelihood with central differences, as statsmodels' own `fit` does."""
     _, start, model = problem(size)
-    weeks = len(sample(size).curve) / 5
+    return peer_maximum(model, start, len(sample(size).curve) / 5)
+
+
+def peer_maximum(model, start, weeks):
     with np.errstate(all="ignore"):
         best = minimize(
             lambda theta: np.nan_to_num(-model(theta) / weeks, nan=1e6),

@@ -34,7 +34,7 @@ def test_the_parts_are_recovered(fit, sample, true):
 def test_the_likelihood_is_the_dense_one(sample, data):
     short = {name: each.between("2015", "2018") for name, each in data.items()}
     fit = rp.InflationModel().fix(sample.params, **short)
-    objective = fit._estimation_form.objective
+    objective = fit._estimation_form.unaided.objective
     system, seen = objective.system(fit._theta), objective.observations
     lags = [np.linalg.matrix_power(system.transition, k) for k in range(seen.length)]
     apart, Z = seen.steps[:, None] - seen.steps, system.loadings[seen.rows]
@@ -72,7 +72,11 @@ def test_without_indexed_yields_or_prices_nominal_yields_are_still_split(sample)
 
 
 def test_the_inflation_factor_is_found_and_reported_beside_the_papers_form(tmp_path):
-    own = {"inflation_factor_speed": 0.3, "inflation_factor_volatility": 0.7}
+    own = {
+        "inflation_factor_speed": 0.3,
+        "inflation_factor_volatility": 0.7,
+        "factor_correlation": -0.5,
+    }
     drawn = rp.samples.inflation(start="2000", every="ME", params=pd.Series({**PARAMS, **own}))
     rp.InflationModel(inflation_factor=True).fit(
         drawn.curve, drawn.surveys, real=drawn.real, prices=drawn.prices

@@ -12,7 +12,11 @@ import riskpremia as rp
 from riskpremia.bonds.dynamics import evaluate
 from riskpremia.inflation.pricer import NOMINAL_PARTS
 
-WITH_FACTOR = {"inflation_factor_speed": 0.7, "inflation_factor_volatility": 0.6}
+WITH_FACTOR = {
+    "inflation_factor_speed": 0.7,
+    "inflation_factor_volatility": 0.6,
+    "factor_correlation": -0.5,
+}
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +97,16 @@ def test_the_filter_measures_what_the_pricer_prices(large, given_as):
     measured = form.answers("indexed", theta, form.states(theta)[0])[0].reshape(-1, 2)
     priced = [fit.decompose(m)["real_yield" if fit.real else "breakeven"] for m in (5, 10)]
     np.testing.assert_allclose(measured, np.transpose(priced)[-len(measured) :], atol=1e-9)
+
+
+def test_the_prior_is_on_the_inflation_premium(large):
+    form, theta = replace(large._form, prior_choice="modest").believing(), large._theta
+    states = large._form.states(theta)[0]
+    positions = form.blocks["InflationPremiumPrior"].positions
+    premium = large.decompose()["inflation_premium"].iloc[positions]
+    np.testing.assert_allclose(
+        form.answers("InflationPremiumPrior", theta, states)[0], premium, atol=1e-3
+    )
 
 
 def test_a_survey_measures_expected_inflation(large):

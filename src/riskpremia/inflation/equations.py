@@ -1,7 +1,7 @@
 """The inflation model's kernels: the nominal model on the filter's state, and further rows on it.
 
 The filter's state is the affine model's whitened u, followed by any factors of inflation and of
-liquidity. Those are independent of u and of each other, and nominal yields do not load on them.
+liquidity. Those are independent of u, and nominal yields do not load on them.
 """
 
 import math

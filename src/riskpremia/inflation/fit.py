@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,7 @@ from riskpremia.inflation.measurements import INFLATION, on_dates_of
 from riskpremia.inflation.options import InflationOptions, with_inflation
 from riskpremia.inflation.parameters import PRICE_ERROR, REAL_ERROR
 from riskpremia.inflation.pricer import LIQUIDITY, NOMINAL_PARTS, InflationPricer
+from riskpremia.inflation.prior import InflationPremiumPrior
 from riskpremia.inflation.simulated import InflationSample, draw_prices
 from riskpremia.results import Summary
 from riskpremia.studies.events.responses import Responses
@@ -105,6 +106,11 @@ class InflationFit(AffineFit):
             _warm_covariance=None,
         )
         return fit.scored()
+
+    @property
+    def inflation_premium_prior(self) -> InflationPremiumPrior | None:
+        """The belief about the inflation premium that entered the estimate, if any."""
+        return self._estimation_form.premium_prior if self.convergence.converged else None
 
     @property
     def inflation_bias_sd(self) -> float:
@@ -230,7 +236,7 @@ class InflationFit(AffineFit):
         title = f"The {years:g}-year parts on {self.curve.dates[-1]:%Y-%m-%d}, with 90% bands"
         tables = {title: pd.DataFrame(bands, list(self.parts), ["percent", "lower", "upper"])}
         tables |= nominal.tables
-        notes = list(nominal.notes)
+        notes = [*nominal.notes, *map(str, filter(None, [self.inflation_premium_prior]))]
         if self._form.indexed:
             tables["Indexed yield errors"] = self.indexed_errors
         else:
@@ -244,9 +250,12 @@ class InflationFit(AffineFit):
 
     @cached_property
     def _form(self) -> InflationForm:
-        form = super()._form
-        assert isinstance(form, InflationForm)
+        form = cast(InflationForm, super()._form)
         return replace(form, real=self.real, breakevens=self.breakevens, prices=self.prices)
+
+    @cached_property
+    def _estimation_form(self) -> InflationForm:
+        return cast(InflationForm, super()._estimation_form).believing()
 
     @cached_property
     def _inflation_errors(self) -> tuple[float, Array]:

@@ -9,7 +9,8 @@ import pandas as pd
 
 from riskpremia.arrays import Array, Indices
 from riskpremia.bonds.affine.form import AffineForm
-from riskpremia.bonds.measurements import Measurements, Question
+from riskpremia.bonds.measurements import Measurements, Question, short_rate_over
+from riskpremia.bonds.prior import PriorChoice
 from riskpremia.data.curve import Curve
 from riskpremia.data.prices import PriceIndex
 from riskpremia.inflation.equations import batch_yields, fill_expected
@@ -20,8 +21,9 @@ from riskpremia.inflation.measurements import (
     net_of_realised,
     price_block,
 )
-from riskpremia.inflation.parameters import PRICE_ERROR, InflationSpace
+from riskpremia.inflation.parameters import PRICE_ERROR, InflationSpace, Terms
 from riskpremia.inflation.pricer import InflationPricer
+from riskpremia.inflation.prior import INFLATION_PREMIUM, InflationPremiumPrior
 from riskpremia.statespace.system import System
 
 _COMOVEMENT = "comovement"
@@ -35,6 +37,7 @@ class _Rows(NamedTuple):
     prices: Indices
     indexed: Indices
     comovement: Indices
+    premium: Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +48,23 @@ class InflationForm(AffineForm):
     real: Curve | None = None
     breakevens: Curve | None = None
     prices: PriceIndex | None = None
+    prior_choice: PriorChoice = "none"
 
     @property
     def indexed(self) -> Curve | None:
         return self.real or self.breakevens
 
+    @property
+    def premium_prior(self) -> InflationPremiumPrior | None:
+        return InflationPremiumPrior.chosen(self.curve, self.prior_choice)
+
+    def believing(self) -> Self:
+        """The form to estimate, with any `premium_prior` among its beliefs."""
+        believed: tuple[Any, ...] = (*self.beliefs, *filter(None, [self.premium_prior]))
+        return replace(self, beliefs=believed)
+
     def observing(self, **others: Any) -> Self:
-        form = replace(self, **others)
+        form = replace(self, **others).believing()
         count = min(2, len(form.indexed.maturities)) if form.indexed else 0
         return replace(form, space=replace(self.space, prices=bool(form.prices), indexed=count))
 
@@ -70,7 +83,7 @@ class InflationForm(AffineForm):
         if self.comovement is not None:
             slopes, whiten = self.comovement
             blocks[_COMOVEMENT] = Measurements(
-                [Question(1.0, variable=_COMOVEMENT)] * len(slopes),
+                [Question(1.0, 0, 0, months, _COMOVEMENT) for months in self.space.tenors],
                 np.full(len(slopes), len(self.curve) - 1),
                 np.arange(len(slopes)),
                 whiten @ slopes,
@@ -90,36 +103,32 @@ class InflationForm(AffineForm):
 
     def systems(self, thetas: Array) -> System:
         batch, parts, rows = super().systems(thetas), self.space.split(thetas), self._rows
-        own = self.space.own_factors(parts, self.curve.step)
-        for i, (root, shock, variance) in enumerate(own, len(self.space.tenors)):
-            batch.transition[:, i, i], batch.shock_covariance[:, i, i] = root, shock
-            batch.initial_covariance[:, i, i] = variance
+        n, own = len(self.space.tenors), self.space.own_factors(parts, self.curve.step)
+        moments = batch.transition, batch.shock_covariance, batch.initial_covariance
+        for matrix, corner in zip(moments, own, strict=True):
+            matrix[:, n:, n:] = corner
 
-        dynamics, inflation, liquidity, real_rate, real_drift = self.space.terms(parts)
-        now, one_rate = inflation[:, None, 1:].copy(), 0 * rows.inflation
-        fill_expected(
-            now, dynamics.transition, rows.windows, one_rate, rows.inflation, batch.loadings
-        )
-        batch.intercepts[:, rows.inflation] = inflation[:, :1]
+        terms, intercepts, loadings = self.space.terms(parts), batch.intercepts, batch.loadings
+        _expect_inflation(terms, rows.windows, rows.inflation, batch)
         if self.prices:
             batch.variances[:, rows.prices] /= self.prices.months
         if self.comovement is not None:
-            batch.intercepts[:, rows.comovement] = parts["price_shocks"] @ self.comovement[1].T
-            batch.loadings[:, rows.comovement] = 0
+            intercepts[:, rows.comovement] = parts["price_shocks"] @ self.comovement[1].T
+            loadings[:, rows.comovement] = 0
+        # So far the other rows hold the nominal yields of their maturities.
         if self.indexed:
-            intercepts, loadings = batch_yields(
-                real_rate + liquidity,
-                real_drift,
-                dynamics.pricing_transition,
-                dynamics.shock_covariance,
-                12 * self.indexed.maturities,
-            )
-            for matrix, real in (
-                (batch.intercepts, intercepts[..., 0]),
-                (batch.loadings, loadings),
-            ):
-                # So far these rows hold the nominal yields of the same maturities.
-                matrix[:, rows.indexed] = real if self.real else matrix[:, rows.indexed] - real
+            at = rows.indexed
+            a, b = _yields(terms, terms.real_rate + terms.liquidity, 12 * self.indexed.maturities)
+            if self.breakevens:
+                a, b = intercepts[:, at] - a, loadings[:, at] - b
+            intercepts[:, at], loadings[:, at] = a, b
+        if len(at := rows.premium):
+            months = self.measurements.questions[at[0]].maturity
+            a, b = _yields(terms, terms.real_rate, np.array([months], float))
+            a, b = intercepts[:, at] - a, loadings[:, at] - b
+            life = short_rate_over(months)
+            _expect_inflation(terms, np.array([(life.first, life.last)]), at, batch)
+            intercepts[:, at], loadings[:, at] = a - intercepts[:, at], b - loadings[:, at]
         return batch
 
     def pricer(self, theta: Array) -> InflationPricer:
@@ -140,6 +149,7 @@ class InflationForm(AffineForm):
             np.flatnonzero([question.error == PRICE_ERROR for question in questions]),
             rows("real", "breakeven"),
             rows(_COMOVEMENT),
+            rows(INFLATION_PREMIUM),
         )
 
     @cached_property
@@ -148,3 +158,16 @@ class InflationForm(AffineForm):
         months, of, windows = super()._rates
         of[self._rows.inflation], windows[self._rows.inflation] = 0, 0
         return months, of, windows
+
+
+def _expect_inflation(terms: Terms, windows: Array, rows: Indices, batch: System) -> None:
+    now = terms.inflation[:, None, 1:].copy()
+    fill_expected(now, terms.dynamics.transition, windows, 0 * rows, rows, batch.loadings)
+    batch.intercepts[:, rows] = terms.inflation[:, :1]
+
+
+def _yields(terms: Terms, rates: Array, months: Array) -> tuple[Array, Array]:
+    """The intercepts and loadings of real bonds that are discounted at `rates`."""
+    d = terms.dynamics
+    a, b = batch_yields(rates, terms.real_drift, d.pricing_transition, d.shock_covariance, months)
+    return a[..., 0], b

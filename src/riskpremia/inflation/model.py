@@ -35,7 +35,8 @@ class InflationModel(InflationOptions, AffineModel):
     ----------
     factors, exact, maturities, convexity, prior, uncertainty
         Of the nominal curve, as for `AffineModel`. "full" bands allow for biased surveys of
-        inflation too.
+        inflation too. With under 25 years of data, or with "modest", a weak prior also holds that
+        the inflation premium is small.
     inflation_factor
         Give expected inflation a factor that nominal yields do not show, so that it can follow the
         surveys. In the paper it moves with the nominal factors alone.
@@ -89,7 +90,7 @@ class InflationModel(InflationOptions, AffineModel):
         options = (estimate_end, seed, start, long_run, hold, covariance)
         fit = cast(InflationFit, self._fit(curve, surveys, *options, **others))
         if self.inflation_factor and covariance:
-            form = cast(InflationForm, fit._estimation_form)
+            form = fit._estimation_form
             form = replace(form, space=replace(form.space, inflation_factor=False))
             held = {
                 name: value for name, value in (hold or {}).items() if name in form.space.labels

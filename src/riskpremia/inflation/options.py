@@ -69,7 +69,7 @@ class InflationOptions(AffineOptions):
     def _form(  # type: ignore[override]
         self, space: InflationSpace, curve: Curve, surveys: Surveys | None
     ) -> InflationForm:
-        return InflationForm(space, curve, surveys, self.exact)
+        return InflationForm(space, curve, surveys, self.exact, prior_choice=self.prior)
 
 
 def with_inflation(surveys: Surveys) -> Surveys:

@@ -1,12 +1,16 @@
 """The inflation model's parameters: the affine model's, and those of prices and of liquidity.
 
     inflation = inflation_intercept + inflation . x  (+ the inflation factor)
-    spread    = liquidity_intercept + liquidity . x  + the liquidity factor
+    spread    = liquidity_intercept + liquidity . x  + the liquidity factor  (+ the other)
 
 x holds the nominal factors. Each further factor reverts to zero at its `speed` a year, with its
 `volatility`. Markets price the inflation factor as it is expected to move. They price the liquidity
 factor with a speed and a drift of its own, if indexed yields at two maturities can show them, and
 else as if it would stay where it is.
+
+The inflation factor is in the spread so that it cancels from indexed yields. They are so many and
+so precise that they would otherwise take it for a second factor of their own, and it would not
+follow the surveys. They tell of it through `factor_correlation`, that of the two factors' shocks.
 """
 
 from dataclasses import dataclass, replace
@@ -84,22 +88,23 @@ class InflationSpace(AffineSpace):
             blocks["liquidity"] = Block(("liquidity_intercept", *vector("liquidity", names)))
         for name in self._own:
             blocks[name] = Block((f"{name}_speed", f"{name}_volatility"), np.exp, _logs)
+        if len(self._own) > 1:
+            blocks["correlation"] = Block(("factor_correlation",), np.tanh, _correlation)
         if self.indexed > 1:
             labels = ("liquidity_pricing_speed", "liquidity_pricing_drift")
             blocks["liquidity_pricing"] = Block(labels)
         return blocks
 
-    def own_factors(
-        self, parts: dict[str, Array], years: float
-    ) -> list[tuple[Array, Array, Array]]:
-        """Each further factor's root and shock variance over a step, and stationary variance."""
-        found = []
-        for name in self._own:
-            speed, volatility = np.exp(parts[name]).T
-            variance = volatility**2 / (2 * speed)
-            shock = -variance * np.expm1(-2 * speed * years)
-            found.append((np.exp(-speed * years), shock, variance))
-        return found
+    def own_factors(self, parts: dict[str, Array], years: float) -> tuple[Array, Array, Array]:
+        """The further factors' transition and shock covariance over a step, and stationary one."""
+        logs = np.array([parts[name] for name in self._own]).reshape(-1, len(parts["mean"]), 2)
+        (speeds, volatilities), k = np.exp(logs.T), len(logs)
+        flow = volatilities[:, None] * volatilities[:, :, None]
+        if k > 1:
+            flow[:, [0, 1], [1, 0]] *= np.tanh(parts["correlation"])
+        decay = speeds[:, None] + speeds[:, :, None]
+        transition = np.exp(-years * speeds)[:, None] * np.eye(k)
+        return transition, -np.expm1(-years * decay) * flow / decay, flow / decay
 
     def terms(self, parts: dict[str, Array]) -> Terms:
         """The models whose coordinates are a batch's `parts`."""
@@ -117,9 +122,8 @@ class InflationSpace(AffineSpace):
             intercepts,
         )
         (transition, pricing_transition, shocks, L), (short_rate, drift) = matrices, vectors
-        for i, (root, shock, _) in enumerate(self.own_factors(parts, 1 / 12), n):
-            transition[:, i, i] = pricing_transition[:, i, i] = root
-            shocks[:, i, i] = shock
+        transition[:, n:, n:], shocks[:, n:, n:], _ = self.own_factors(parts, 1 / 12)
+        pricing_transition[:, n:, n:] = transition[:, n:, n:]
 
         def on_state(name: str) -> Array:
             row = np.zeros((len(mean), 1 + states))
@@ -131,7 +135,7 @@ class InflationSpace(AffineSpace):
 
         inflation, liquidity = on_state("inflation"), on_state("liquidity")
         if self.inflation_factor:
-            inflation[:, 1 + n] = 1
+            inflation[:, 1 + n] = liquidity[:, 1 + n] = 1
         if self.indexed:
             speed, pull = parts["liquidity_pricing"].T if self.indexed > 1 else (0, 0)
             liquidity[:, -1], pricing_transition[:, -1, -1] = 1, np.exp(-speed / 12)
@@ -190,3 +194,9 @@ def _logs(params: Array) -> Array:
     if params.min() <= 0:
         raise OptionError("A factor's speed and volatility are positive. Give values above 0.")
     return np.log(params)
+
+
+def _correlation(params: Array) -> Array:
+    if abs(params[0]) >= 1:
+        raise OptionError("factor_correlation is a correlation. Give a value between -1 and 1.")
+    return np.arctanh(params)

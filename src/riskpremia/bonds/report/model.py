@@ -49,7 +49,7 @@ def latest_surveys(fit: BondFit) -> list[Table]:
         return []
     rows = fit.survey_fit.groupby("series").tail(1).set_index("series").sort_values("end")
     table = {
-        "Rate": rows["maturity"].map(lambda years: rate_name(years) if years else "Policy"),
+        "Rate": rows["maturity"].combine(rows["variable"], _forecast_name),
         "Horizon": rows["start"].combine(rows["end"], charts.horizon_name),
         "Released": rows["date"],
         "Survey": rows["value"],
@@ -57,6 +57,10 @@ def latest_surveys(fit: BondFit) -> list[Table]:
     }
     note = "Percent a year. The model's answer is that of the day of release."
     return [Table("Latest surveys", pd.DataFrame(table).rename_axis("Series"), 2, note)]
+
+
+def _forecast_name(years: float, variable: str) -> str:
+    return rate_name(years) if years else variable.removesuffix("_rate").capitalize()
 
 
 def prior_effect(fit: BondFit) -> list[Chart]:

@@ -29,7 +29,9 @@ def describe(fit: InflationFit) -> Description:
             f" Each price enters {fit.prices.release_lag} days after its period ends. How prices "
             "move with shocks to yields comes from a regression, whose error the bands count."
         )
-    facts = {**nominal.facts, "inflation_factor": own}
+    if prior := fit.inflation_premium_prior:
+        method += f" {prior}"
+    facts = {**nominal.facts, "inflation_factor": own, "inflation_premium_prior": prior}
     if LIQUIDITY in fit.parts:
         method += (
             " Indexed bonds yield the real rate plus a liquidity premium, which moves with the "
