@@ -10,7 +10,7 @@ from riskpremia.arrays import Array, Indices
 from riskpremia.compiled import kernel
 from riskpremia.errors import EstimationError
 from riskpremia.statespace.algebra import product, transposed
-from riskpremia.statespace.kalman import Trace, forward, reverse
+from riskpremia.statespace.kalman import FilterPass, forward, reverse
 from riskpremia.statespace.system import Observations, System
 
 
@@ -21,10 +21,12 @@ class States(NamedTuple):
     covariances: Array  # (steps, n, n)
 
 
-def forward_pass(system: System, observations: Observations) -> tuple[Callable[[], float], Trace]:
-    """A call that filters with whatever the system's arrays then hold, and the trace it fills."""
+def forward_pass(
+    system: System, observations: Observations
+) -> tuple[Callable[[], float], FilterPass]:
+    """A call that filters with whatever the system's arrays then hold, and the kept it fills."""
     n, steps, cells = len(system.drift), observations.length, len(observations.rows)
-    trace = Trace(
+    kept = FilterPass(
         np.empty(steps),
         np.empty((steps, n)),
         np.empty((steps, n, n)),
@@ -34,21 +36,21 @@ def forward_pass(system: System, observations: Observations) -> tuple[Callable[[
         np.empty(cells),
     )
     data = (observations.first, observations.repeats, observations.rows, observations.values)
-    return partial(forward, (0,) * n, *system, *data, *trace), trace  # type: ignore[arg-type]
+    return partial(forward, (0,) * n, *system, *data, *kept), kept  # type: ignore[arg-type]
 
 
 def reverse_pass(
-    system: System, observations: Observations, trace: Trace, gradient: System
+    system: System, observations: Observations, kept: FilterPass, gradient: System
 ) -> Callable[[], None]:
-    """A call that adds to the zeroed `gradient` the derivatives of the pass that filled `trace`."""
+    """A call that adds to the zeroed `gradient` the derivatives of the pass that filled `kept`."""
     shape, data = (0,) * len(system.drift), (observations.first, observations.rows)
-    return partial(reverse, shape, system.transition, system.loadings, *data, *trace[1:], *gradient)  # type: ignore[arg-type]
+    return partial(reverse, shape, system.transition, system.loadings, *data, *kept[1:], *gradient)  # type: ignore[arg-type]
 
 
-def run_filter(system: System, observations: Observations) -> tuple[float, Trace]:
+def run_filter(system: System, observations: Observations) -> tuple[float, FilterPass]:
     """The exact log-likelihood, minus infinity where undefined, and the filter's working."""
-    run, trace = forward_pass(system, observations)
-    return run(), trace
+    run, kept = forward_pass(system, observations)
+    return run(), kept
 
 
 def loglikelihood(system: System, observations: Observations) -> float:
@@ -58,25 +60,25 @@ def loglikelihood(system: System, observations: Observations) -> float:
 
 def loglikelihood_and_gradient(system: System, observations: Observations) -> tuple[float, System]:
     """The log-likelihood and its derivative by every matrix; covariances move symmetrically."""
-    value, trace = run_filter(system, observations)
+    value, kept = run_filter(system, observations)
     gradient = System(*[np.zeros(matrix.shape) for matrix in system])
     if value > -np.inf:
-        reverse_pass(system, observations, trace, gradient)()
+        reverse_pass(system, observations, kept, gradient)()
     return value, gradient
 
 
 def filtered(system: System, observations: Observations) -> States:
     """The state given the observations up to and including each step."""
-    trace = _defined_trace(system, observations)
-    return States(trace.means, trace.covariances[trace.source])
+    kept = _defined_pass(system, observations)
+    return States(kept.means, kept.covariances[kept.source])
 
 
 def smoothed(system: System, observations: Observations) -> States:
     """The state given all the observations."""
-    trace = _defined_trace(system, observations)
-    states = States(trace.means, trace.covariances[trace.source])
+    kept = _defined_pass(system, observations)
+    states = States(kept.means, kept.covariances[kept.source])
     data = (observations.first, observations.rows)
-    smooth_states(system.transition, system.loadings, *data, *trace[3:], *states)  # type: ignore[arg-type]
+    smooth_states(system.transition, system.loadings, *data, *kept[3:], *states)  # type: ignore[arg-type]
     return states
 
 
@@ -89,8 +91,8 @@ class KalmanFilter:
 
     def terms(self, system: Any, observations: Observations) -> tuple[float, Array]:
         """The log-likelihood, and each step's share of it."""
-        value, trace = run_filter(system, observations)
-        return value, trace.terms
+        value, kept = run_filter(system, observations)
+        return value, kept.terms
 
     def gradient(self, system: Any, observations: Observations) -> tuple[float, Any]:
         """The log-likelihood, and its derivatives laid out as a system."""
@@ -118,10 +120,10 @@ def check_density(loglikelihood: float) -> None:
         )
 
 
-def _defined_trace(system: System, observations: Observations) -> Trace:
-    value, trace = run_filter(system, observations)
+def _defined_pass(system: System, observations: Observations) -> FilterPass:
+    value, kept = run_filter(system, observations)
     check_density(value)
-    return trace
+    return kept
 
 
 @kernel

@@ -24,7 +24,7 @@ CONVERGED = 1e-22  # squared relative change in P below which the gains are reus
 LOG_TWO_PI = math.log(2 * math.pi)
 
 
-class Trace(NamedTuple):
+class FilterPass(NamedTuple):
     """What the forward pass leaves behind."""
 
     terms: Array  # (steps,) log-likelihood of each step
@@ -59,7 +59,7 @@ def forward(
     gains: Array,
     precisions: Array,
 ) -> float:
-    """Fill a `Trace` and return the log-likelihood: minus infinity where it is undefined."""
+    """Fill a `FilterPass` and return the log-likelihood: minus infinity where it is undefined."""
     n = len(shape)
     a, z, M = scratch(shape), scratch(shape), scratch(shape)
     P, prior, TP = (
