@@ -70,6 +70,7 @@ def test_the_report_says_how_far_the_prior_moves_the_answer(short):
     report = rp.make_report(short)
     shares = [100 * each.excess_returns().loc[12, "r2"] for each in (short, short.without_prior)]
     assert "is {:.0f}% with the prior, and {:.0f}% without".format(*shares) in report.page.answer
+    assert not any("knows no floor" in caution for caution in report.page.cautions)
     assert "How far the prior moves the answer" in [table.title for table in report.page.tables]
 
 
@@ -104,3 +105,11 @@ def test_information_at_a_bound_is_that_of_the_side_beyond_it(short):
 def test_models_of_the_first_format_have_no_prior():
     model = rp.load(Path(__file__).parents[2] / "studies/format_1/hidden.json").model
     assert (model.prior, model.uncertainty) == ("none", "sampling")
+
+
+def test_japans_narrow_highest_peak_is_found_and_its_missing_floor_is_named(real_data):
+    curve = rp.markets.curve("jp", real_data, maturities=range(1, 7))
+    fit = MODEL.fit(curve)
+    report = rp.make_report(fit)
+    assert fit.without_prior.loglikelihood > fit.loglikelihood
+    assert any("knows no floor" in caution for caution in report.page.cautions)

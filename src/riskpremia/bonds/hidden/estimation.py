@@ -21,6 +21,7 @@ from riskpremia.statespace.stationary import StationaryFilter
 from riskpremia.statespace.system import Observations
 
 FEWEST_STARTS = 6
+MOST_STARTS = 24  # where starts end in different places, the highest peak may be a narrow one
 
 
 def months_of(curve: Curve) -> Indices:
@@ -58,7 +59,12 @@ class HiddenFactorForm:
             loadings = paper_parameters(space.factors).unpack(start)["delta1"]
             warm = warm_start(space, start) if np.count_nonzero(loadings) == space.priced else None
         options: dict[str, Any] = {"seed": seed, "warm": warm, "hold": hold, "lags": lags}
-        return estimate(space, self.objective, self.starts, fewest=FEWEST_STARTS, **options)
+        search = partial(estimate, space, self.objective, self.starts, **options)
+        found = search(fewest=FEWEST_STARTS)
+        runs = len(found.convergence.finished)
+        if warm is None and found.convergence.agreed < runs < MOST_STARTS:
+            return search(fewest=MOST_STARTS)
+        return found
 
     def highest(self, seed: int, runs: int = FEWEST_STARTS) -> float:
         """The best value of a few runs, be it at an optimum or on an endless ridge."""

@@ -26,6 +26,8 @@ HEADLINE = ["mean", "predictable_variance", "r2", "spanned_share"]
 SMOOTH = 0.05  # measurement error over a month's usual change; about 0.13 in unsmoothed US yields
 IMPLAUSIBLE_SHARPE = 1.0  # a month
 FAR = 1.5  # of a yield's standard deviations
+BELOW_FLOOR = 0.1  # points
+OFTEN = 0.1  # of dates
 
 
 def report(
@@ -193,7 +195,8 @@ def _figures(
         if fit.covariance is not None:
             low, high = map(_percent, sorted(row[[f"{column}_lower", f"{column}_upper"]]))
             span = f"up to {high.removeprefix('under ')}" if "under" in low else f"{low} to {high}"
-            notes.append(f"95% bounds {span}")
+            vague = "under" in low and "over" in high
+            notes.append("the data do not bound it" if vague else f"95% bounds {span}")
         if true is not None:
             notes.append(f"true value {_percent(abs(rest - true.loc[months, column]))}")
         return KeyFigure(label, _percent(row[column]), "; ".join(notes))
@@ -230,6 +233,13 @@ def _cautions(
             f"The model expects the shortest yield to settle at {shortest['mean']:.1f}%, far from "
             f"its average of {shortest['sample_mean']:.1f}%. Don't rely on the mean return or on "
             "the term premium's level, which follow from that."
+        )
+    lowest = fit.curve.yields.min(axis=1).cummin().clip(upper=0)
+    if (below := (fit.decompose()["expected"] < lowest - BELOW_FLOOR).mean()) > OFTEN:
+        notes.append(
+            f"This model knows no floor under rates. On {below:.0%} of dates it expects them to "
+            "stay for years below zero, and below any yield yet seen, which overstates premia and "
+            "expected returns. For their level, use termpremium's shadow-rate model."
         )
     if (longest := fit.curve.maturities[-1]) > 7.1:
         notes.append(
