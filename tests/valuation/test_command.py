@@ -102,6 +102,20 @@ def test_an_update_may_hold_only_years_of_low_yields(tmp_path):
     np.testing.assert_allclose(updated.data.ratio, frame["price"] / frame["rent"])
 
 
+@pytest.mark.parametrize(("frequency", "last"), [("QE", "2023-03-31"), ("ME", "2023-10-31")])
+def test_a_lone_fractional_date_is_the_period_that_follows_the_saved_data(
+    tmp_path, frequency, last
+):
+    frame = city(0).set_axis(["price", "rent"], axis=1)
+    frame.index = pd.date_range(end=last, periods=len(frame), freq=frequency, name="date")
+    frame[-1:].set_axis(pd.Index(["2023.1"], name="date")).to_csv(new := tmp_path / "new.csv")
+    fit = rp.PresentValueModel().fix(rp.samples.valuation().params, rp.Valuation(frame[:-1]))
+    updated = fit.update(read_newer(fit.data, new))
+    np.testing.assert_allclose(updated.data.ratio, frame["price"] / frame["rent"])
+    with pytest.raises(rp.DataError, match="a quarter or a month"):
+        read_newer(rp.Valuation(frame[:-2]), new)
+
+
 def test_markets_are_ranked_and_a_bad_one_is_listed(run, tmp_path):
     cities = {"<b>Ayr": city(1), "=Bath": city(2), "Cork": city(3).assign(income=0.0)}
     pd.concat(cities, names=["city"]).to_csv(tmp_path / "cities.csv")

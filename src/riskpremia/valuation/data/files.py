@@ -110,7 +110,26 @@ def read_newer(
     """Files read as `data` were, to extend them. Only there are their level and jumps checked."""
     reading = replace(data.reading, keep_outliers=keep_outliers)
     tables = _of_region(_read(files, **layout), reading)
+    if len(tables) == 1:
+        tables = {path: _continuing(table, data) for path, table in tables.items()}
     return _market(tables, reading, span(data.dates[0], end), checked=False)
+
+
+def _continuing(table: TextTable, data: Valuation) -> TextTable:
+    """Dates such as 2023.1, too few to tell quarters from months, if they carry on from `data`."""
+    written = table.text(table.date_column)
+    if data.frequency == "annual" or not written.str.fullmatch(r"\d{4}\.[1-4]").all():
+        return table
+    last = data.dates[-1]
+    if data.frequency == "quarterly":
+        spelt, following = written.str.replace(".", "Q"), str(last.to_period("Q") + 1)
+    elif last.month == 9 and len(written) == 1:  # 2023.10, without its zero
+        spelt, following = written.str.replace(".", "-") + "0", f"{last.year}-10"
+    else:
+        return table
+    if not (spelt == following).any():
+        return table
+    return replace(table, cells=table.cells.assign(**{table.date_column: spelt}))
 
 
 def _read(
