@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import riskpremia as rp
@@ -38,5 +39,6 @@ def test_the_command_shows_an_error_with_its_options(command, monkeypatch, capsy
 
 def test_a_page_names_options_too():
     text = "Lower `factors`."
-    page = Page(title="", answer="", cautions=[text], sections=[Section("", [text])], method=[text])
-    assert page_with_options(page).to_html().count("Lower --factors.") == 3
+    blocks = [text, rp.Table("", pd.DataFrame({"a": [1]}), note=text)]
+    page = Page(title="", answer="", cautions=[text], sections=[Section("", blocks)], method=[text])
+    assert page_with_options(page).to_html().count("Lower --factors.") == 4

@@ -249,3 +249,14 @@ def test_a_fit_cannot_be_changed_through_the_recipe_of_its_data():
     source = Source(recipe={"options": {"maturities": [2]}})
     source.recipe["options"]["maturities"].append(10)
     assert source.to_dict()["recipe"] == {"options": {"maturities": [2]}}
+
+
+def test_many_bad_dates_make_one_caution():
+    sample = rp.samples.termpremium(every="W-WED")
+    frame = sample.curve.yields.copy()
+    frame.iloc[100:600:100] += 6
+    fit = rp.AffineModel().fix(sample.params, rp.Curve(frame), sample.surveys)
+    report = rp.make_report(fit)
+    (caution,) = [each for each in report.page.cautions if each.startswith("Left out")]
+    assert all(f"{day:%Y-%m-%d}" in caution for day in frame.index[100:600:100])
+    assert len(report.summary["left_out"]) == 5

@@ -140,6 +140,14 @@ def test_markets_are_ranked_and_a_bad_one_is_listed(run, tmp_path):
     assert run(tmp_path / "cities.csv", *columns, "--out", tmp_path) == 3
 
 
+def test_a_ranking_of_like_markets_is_called_loose(run, tmp_path):
+    pd.concat(dict.fromkeys("ABC", city(1)), names=["city"]).to_csv(file := tmp_path / "like.csv")
+    options = ["--price", "value", "--payout", "income", "--by", "city", "--model", "paper"]
+    assert run(file, *options, "--jobs", 1, "--out", tmp_path) == 0
+    cautions = json.loads((tmp_path / "summary.json").read_text())["cautions"]
+    assert any("bands of 2 other markets" in caution for caution in cautions)
+
+
 @pytest.mark.parametrize(
     "arguments",
     [

@@ -50,13 +50,18 @@ class PremiumPrior:
         scale = min(1, years / 10)
         return cls(years, SHARE * scale, scale * volatility(sample) / WEIGHT**0.5, spread)
 
-    def __str__(self) -> str:
-        belief = f"is near {self.share:.0%} of the yield"
+    @property
+    def claim(self) -> str:
+        """What it holds, as a clause."""
+        premium = f"the {rate_name(self.maturity)} premium"
         if self.spread:
-            belief = f"moves by about {self.share:.0%} of each move in the yield"
+            return f"{premium} moves by about {self.share:.0%} of each move in the yield"
+        return f"{premium} is near {self.share:.0%} of the yield"
+
+    def __str__(self) -> str:
         return (
-            f"A prior holds that the {rate_name(self.maturity)} premium {belief}. A gap of "
-            f"{self.sd:.2f} points throughout the sample counts as one standard deviation."
+            f"A prior holds that {self.claim}. A gap of {self.sd:.2f} points throughout the "
+            "sample counts as one standard deviation."
         )
 
     def block(self, sample: Curve) -> Measurements:

@@ -16,7 +16,7 @@ def as_options(message: str) -> str:
 
 
 def page_with_options(page: "Page") -> "Page":
-    """`as_options` on a page's cautions, paragraphs and notes, which name arguments too."""
+    """`as_options` on a page's answer, cautions, paragraphs and notes, which name arguments."""
 
     from riskpremia.report.tables import Table
 
@@ -27,6 +27,7 @@ def page_with_options(page: "Page") -> "Page":
 
     return replace(
         page,
+        answer=as_options(page.answer),
         cautions=[as_options(caution) for caution in page.cautions],
         sections=[replace(each, blocks=[*map(reworded, each.blocks)]) for each in page.sections],
         method=[*map(reworded, page.method)],

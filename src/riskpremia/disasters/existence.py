@@ -24,12 +24,12 @@ def unbounded_utility(model: Calibration, variant: Variant) -> str:
     if no_floor and model.ies < 1 < model.risk_aversion:
         return (
             f"{_NO_UTILITY}. With an IES below 1, a disaster believed severe enough makes "
-            f"future consumption worth any price. Set severity_floor; {_OR_ELSE}."
+            f"future consumption worth any price. Set `severity_floor`; {_OR_ELSE}."
         )
     if no_ceiling and model.risk_aversion < 1 < model.ies:
         return (
             f"{_NO_UTILITY} where agents believe that a disaster raises growth. "
-            f"Set severity_ceiling; {_OR_ELSE}."
+            f"Set `severity_ceiling`; {_OR_ELSE}."
         )
     return ""
 
@@ -43,12 +43,12 @@ def unbounded_equity(model: Calibration, variant: Variant) -> str:
     if no_ceiling and model.leverage > upper[0]:
         return (
             f"{_TOO_FAST}. Leverage exceeds {upper[1]}, so the belief that a disaster raises "
-            f"growth adds value without limit. Set severity_ceiling; {_OR_ELSE}."
+            f"growth adds value without limit. Set `severity_ceiling`; {_OR_ELSE}."
         )
     if no_floor and model.leverage < lower[0]:
         return (
             f"{_TOO_FAST}. Leverage is below {lower[1]}, so the belief in a severe disaster adds "
-            f"value without limit. Set severity_floor; {_OR_ELSE}."
+            f"value without limit. Set `severity_floor`; {_OR_ELSE}."
         )
     return ""
 
@@ -60,7 +60,7 @@ def why_no_utility(model: Calibration) -> str:
         return f"{_NO_UTILITY}. {remedy}"
     return (
         f"{_NO_UTILITY}, as it grows faster than it is discounted. Lower discount_factor or, if "
-        "agents learn the severity, set a lower severity_ceiling."
+        "agents learn the severity, set a lower `severity_ceiling`."
     )
 
 
@@ -73,7 +73,8 @@ def why_no_equity(model: Calibration, variant: Variant, functions: PriceFunction
             return (
                 f"{_NO_EQUITY}: adaptive agents take their belief about severity as true for ever, "
                 f"and past a point between {rows[first - 1]:.4f} and {rows[first]:.4f}, dividends "
-                "then grow faster than they are discounted. Set severity_ceiling below that range."
+                "then grow faster than they are discounted. Set `severity_ceiling` below "
+                "that range."
             )
     remedy = "Lower discount_factor or dividend_drift."
     return unbounded_equity(model, variant) or f"{_TOO_FAST}. {remedy}"

@@ -58,7 +58,7 @@ def naming_left_out(report: Report, *datasets: Any) -> Report:
         since = "" if data is datasets[0] else f"{datasets[0].dates[0]:%Y-%m-%d}"
         cells += [cell for cell in data.source.left_out if cell.date >= since]
     cells = sorted(dict.fromkeys(cells), key=lambda cell: cell.date)
-    named = [f"Left out: {sentence}" for sentence in name_left_out(cells)]
+    named = [f"Left out: {sentence}" for sentence in _briefly(cells)]
     if named:
         named[-1] += " To use outliers as they are, give `keep_outliers=True`."
     named += [guess for data in datasets for guess in data.source.guesses]
@@ -71,3 +71,16 @@ def titled(report: Report, title: str | None) -> Report:
         return report
     page = replace(report.page, title=title or report.page.title)
     return replace(report, page=page, fit=report.fit and report.fit.remembering(title=title))
+
+
+def _briefly(cells: list[LeftOut]) -> list[str]:
+    """Many whole dates make one sentence, lest they bury the other cautions."""
+    whole = [cell.date for cell in cells if cell.series is None]
+    if len(whole) < 4:
+        return name_left_out(cells)
+    dates = ", ".join(["..."] * (len(whole) > 12) + whole[-12:])
+    return [
+        *name_left_out([cell for cell in cells if cell.series is not None]),
+        f"{len(whole):,} whole dates that the data around them contradict: {dates}. "
+        "Their rows and the reasons are under left_out in summary.json.",
+    ]

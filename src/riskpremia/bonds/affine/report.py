@@ -7,6 +7,7 @@ from riskpremia.bonds.prior import beliefs
 from riskpremia.report.page import long_date
 from riskpremia.results import Description
 
+NOTABLE_COST = 4  # points of log-likelihood
 _METHOD = (
     "A Gaussian no-arbitrage model prices every yield from a few factors, which a Kalman filter "
     "infers. "
@@ -35,7 +36,9 @@ def describe(fit: AffineFit, method: str = _METHOD) -> Description:
     facts |= {"prior": fit.prior, "long_run": fit.long_run}
     if plain := fit.without_prior:
         facts["term_premium_without_prior"] = plain.decompose()["term_premium"].iloc[-1]
-    cautions = [_prior_effect(fit)] if fit.prior else []
+        cost = plain.loglikelihood - fit.loglikelihood
+        method += f" The prior costs {cost:.1f} points of log-likelihood."
+    cautions = [_prior_effect(fit, fit.prior.claim)] if fit.prior else []
     if test := fit.likelihood_ratio:
         held = fit.params[list(fit.held)]
         facts["likelihood_ratio"] = {"held": held, **asdict(test), "p_value": test.p_value}
@@ -49,13 +52,19 @@ def describe(fit: AffineFit, method: str = _METHOD) -> Description:
     return Description(name, f"{title} model", method, cautions, facts)
 
 
-def _prior_effect(fit: AffineFit) -> str:
+def _prior_effect(fit: AffineFit, claim: str) -> str:
+    """For the first screen, in plain words. The method gives the prior's weight and its cost."""
+    reason = (
+        "These data say little about where rates will settle, so the answer leans on an "
+        f"assumption, or prior: that {claim}."
+    )
     if (plain := fit.without_prior) is None:
-        return f"{fit.prior} Without it, the likelihood has no maximum."
+        return f"{reason} Without it, they give no answer."
     own, unaided = (each.decompose()["term_premium"] for each in (fit, plain))
+    costly = plain.loglikelihood - fit.loglikelihood > NOTABLE_COST
+    objection = " The data fit better without it." if costly else ""
     return (
-        f"{fit.prior} Plain maximum likelihood (`prior='none'`) gives {unaided.iloc[-1]:z.2f} in "
-        f"place of {own.iloc[-1]:z.2f}, and differs by {((own - unaided) ** 2).mean() ** 0.5:.2f} "
-        f"points over all dates (RMS). The prior costs "
-        f"{plain.loglikelihood - fit.loglikelihood:.1f} points of log-likelihood."
+        f"{reason} Dropping it (`prior='none'`) gives {unaided.iloc[-1]:z.2f} in place of "
+        f"{own.iloc[-1]:z.2f}, and moves earlier dates by about "
+        f"{((own - unaided) ** 2).mean() ** 0.5:.2f} points.{objection}"
     )

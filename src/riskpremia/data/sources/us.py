@@ -37,7 +37,7 @@ DEFAULT_MATURITIES = (0.25, 0.5, 1, 2, 4, 7, 10)
 # Close enough that a spline gives the months between them, at a sixth of the size.
 _ACM_MONTHS = (1, 3, 4, 5, 6, 8, 10, 12, 15, 18, 24, 30, 36, 48, 60, 72, 84, 96, 108, 114, 120)
 _BOARD_CURVE = "feds200628.csv"
-_BOARD = "US Treasury zero-coupon curve, Federal Reserve Board (Gürkaynak, Sack and Wright)"
+_BOARD = "Federal Reserve Board, zero-coupon curve of Treasuries (Gürkaynak, Sack and Wright)"
 _TIPS = "US TIPS zero-coupon curve, Federal Reserve Board (Gürkaynak, Sack and Wright)"
 _CPI = "US consumer price index, Bureau of Labor Statistics, through FRED"
 _BILLS = {0.25: "DTB3", 0.5: "DTB6"}

@@ -83,7 +83,9 @@ def report(markets: Markets) -> Report:
             figure("Highest ten-year return", highest),
             KeyFigure("Median", f"{returns.median():z.1f}%", "a year"),
             figure("Lowest", lowest),
-            KeyFigure("Markets fitted", f"{len(fits):,}", f"{len(markets.failures):,} not fitted"),
+            KeyFigure(
+                "Markets fitted", f"{len(fits):,}", f"of {len(fits) + len(markets.failures):,}"
+            ),
         ],
         cautions=_cautions(markets, ranking),
         sections=[*_ranking(markets, ranking), _together(markets), *_failures(markets)],
@@ -116,6 +118,14 @@ def _cautions(markets: Markets, ranking: pd.DataFrame) -> list[str]:
             f"Every market is given the same mean yield, {stated.pop():g}%, so the ranking leaves "
             "out lasting differences in yields."
         )
+    if "expected_return_10y_upper" in ranking and len(ranking) > 2:
+        returns = ranking["expected_return_10y"]
+        close = (ranking["expected_return_10y_upper"].iloc[1:] > returns.iloc[0]).sum()
+        if 2 * close >= len(ranking):
+            cautions.append(
+                f"The ranking is loose: the bands of {close:,} other markets reach the highest "
+                "return. A dear market can rank high, where its payout is expected to grow fast."
+            )
     for name, fit in markets.fits.items():
         cautions += [f"Left out of {name}: {cell}" for cell in fit.data.source.left_out]
     if ranking["date"].max() - ranking["date"].min() > pd.Timedelta(days=366):

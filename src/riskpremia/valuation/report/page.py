@@ -164,7 +164,9 @@ def _figures(fit: AnyFit, sample: ValuationSample | None) -> list[KeyFigure]:
         return KeyFigure(label, f"{value:z.1f}%", note)
 
     level = against_history(fit.data)
-    rank = f"higher than on {level['percentile']:.0f}% of dates since {level['since']:%Y}"
+    rank = f"higher than on {min(max(level['percentile'], 1), 99):.0f}% of dates"
+    rank = {0: "the lowest", 100: "the highest"}.get(level["percentile"], rank)
+    rank += f" since {level['since']:%Y}"
     return [
         figure("Return, next year", "expected_return", 1),
         figure("Return a year, ten years", "expected_return", 10),
