@@ -24,7 +24,7 @@ def near_floor(fit: BondFit, floor: float) -> pd.Series:
     """Whether each date is near the floor, as `NEAR_FLOOR` words it, or near the fit's own."""
     shortest = fit.curve.yields.bfill(axis=1).iloc[:, 0]
     if fit.floor is not None:
-        return shortest < fit.floor + 0.25
+        return shortest < fit.floor.clip(0) + 0.25
     return (shortest < floor + 0.25) | (fit.floor_probability(floor) > 0.25)
 
 
@@ -140,7 +140,9 @@ def premium_history(
         "of over 25% of falling below that within a year."
     )
     if fit.floor is not None:
-        grey = " Grey marks dates when the shortest yield was within 25 basis points of the floor."
+        grey = (
+            " Grey marks dates when the shortest yield was near the floor, or near or under zero."
+        )
     shading = grey if near.any() else ""
     return lines(
         _named(table, "term_premium", "Term premium"),

@@ -37,7 +37,8 @@ def shadow_rate(
     return lines(
         table,
         title="The shadow rate",
-        subtitle="The short rate that would hold without a floor, with its 90% band.",
+        subtitle="The short rate that would hold without a floor, with its 90% band. It is no "
+        "measure of easing: it also falls when markets expect a steep rise after the floor.",
         y_title=_PERCENT,
         dashed=["Floor", "Wu and Xia", "True shadow rate"],
     )

@@ -114,7 +114,7 @@ def _by_floor(fit: ShadowRateFit, history: pd.DataFrame) -> Table:
     rows = pd.DataFrame(table).rename(index=lambda s: f"{100 * s:+.0f} bp" if s else "As it is")
     note = (
         "Percent, at the same parameters. Yields say little of how far under the floor the shadow "
-        "rate lies, so quote its direction sooner than its level."
+        "rate lies, so quote the time to liftoff sooner than its level."
     )
     return Table("The shadow rate under other floors", rows.rename_axis("Floor"), 2, note)
 
