@@ -91,7 +91,7 @@ def test_a_calibration_without_prices_says_why(tmp_path):
     assert run(tmp_path, "--set", "ies=0.5", "--no-robustness", "--paths", 100) == 0
     found = summary(tmp_path)
     assert set(found["moments"]["rational"].values()) == {None}
-    assert "severity_floor" in found["answer"]
+    assert "--severity-floor" in found["answer"]
 
 
 @pytest.mark.parametrize(
