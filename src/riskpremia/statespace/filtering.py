@@ -24,7 +24,7 @@ class States(NamedTuple):
 def forward_pass(
     system: System, observations: Observations
 ) -> tuple[Callable[[], float], FilterPass]:
-    """A call that filters with whatever the system's arrays then hold, and the kept it fills."""
+    """A call that filters with whatever the system's arrays then hold, and the pass it fills."""
     n, steps, cells = len(system.drift), observations.length, len(observations.rows)
     kept = FilterPass(
         np.empty(steps),
