@@ -42,6 +42,14 @@ def test_labels_say_what_a_curve_is_and_refuse_another_kind(tmp_path):
         rp.read_curve(write(tmp_path, {"SVENY05": 4, "SVENY10": 4.2}), kind="real")
 
 
+def test_a_publishers_real_curve_is_inspected_but_not_taken_as_nominal(tmp_path, command, capsys):
+    file = write(tmp_path, {"TIPSY05": 1.6, "TIPSY10": 1.8})
+    assert command("inspect", file) == 0
+    assert "Kind real" in " ".join(capsys.readouterr().out.split())
+    assert command("termpremium", file, "--out", tmp_path / "out") == 2
+    assert "holds real yields" in capsys.readouterr().err
+
+
 def test_inflation_swaps_are_annual_and_their_forwards_are_no_yields(tmp_path):
     swaps = {"Inflation swap 5y": 3, "Inflation swap 10y": 3, "Inflation swap 5y5y forward": 9}
     curve = rp.read_curve(write(tmp_path, swaps), kind="breakeven")

@@ -116,6 +116,12 @@ def test_a_survey_measures_expected_inflation(large):
     np.testing.assert_allclose(large.survey_fit["fitted"][rows.index], expected, atol=0.02)
 
 
+def test_editing_the_pricers_rows_leaves_the_fit(true):
+    before = true.decompose()
+    true.pricer.inflation[0] += 1
+    pd.testing.assert_frame_equal(true.decompose(), before)
+
+
 def test_biased_inflation_surveys_leave_market_rates_alone(fit):
     for part in ("fitted", "real_yield", "breakeven"):
         assert np.abs(list(fit.anchor_errors(fit.measure([10], part)))).max() < 1e-6

@@ -89,6 +89,16 @@ class CurveInputs:
         return None if self.maturities is None else parse_maturities(self.maturities)
 
     def curve(self, start: str | None = None, end: str | None = None, **official: Any) -> "Curve":
+        """`any_curve`, unless it is a publisher's real curve."""
+        curve = self.any_curve(start, end, **official)
+        if curve.source.kind == "real" and curve.source.market and not self.columns:
+            raise OptionError(
+                f"{curve.source.file_list()} holds real yields, not nominal ones. Give it to "
+                "`riskpremia inflation` as --real, or name its columns with --columns."
+            )
+        return curve
+
+    def any_curve(self, start: str | None, end: str | None, **official: Any) -> "Curve":
         """The user's curve, or else the market's.
 
         `official` gives `us.curve` a command's defaults, and `us_start` its default first date.
@@ -103,11 +113,6 @@ class CurveInputs:
             given["columns"] = parse_columns(self.columns)
             given |= {"start": start, "end": end, "keep_outliers": self.keep_outliers}
             curve = read_curve(self.files, maturities=self.years, **given)
-            if curve.source.kind == "real" and curve.source.market and not self.columns:
-                raise OptionError(
-                    f"{curve.source.file_list()} holds real yields, not nominal ones. Give it to "
-                    "`riskpremia inflation` as --real, or name its columns with --columns."
-                )
             name = choices.MARKET_NAMES.get(self.market or "", curve.source.market)
             return curve.with_source(replace(curve.source, market=name))
         self._refuse_reading_options()

@@ -41,7 +41,7 @@ def inspect(
     )
     found = {}
     if inputs.files or official:
-        curve = inputs.curve(start, end)
+        curve = inputs.any_curve(start, end)
         latest = list(curve.yields.iloc[-1].dropna().items())
         shown = dict([latest[0], latest[len(latest) // 2], latest[-1]])
         zeros = ", ".join(f"{maturity_label(years)} {rate:.2f}%" for years, rate in shown.items())

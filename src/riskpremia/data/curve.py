@@ -322,6 +322,7 @@ class Curve(Sourced):
         lines = {
             "Source": source.name,
             "Market": source.market,
+            "Kind": "" if source.kind == "nominal" else source.kind or "",
             "Files": source.file_list(),
             "Dates": f"{self._span()} ({len(self._dates):,} dates)",
             "Frequency": self._frequency,

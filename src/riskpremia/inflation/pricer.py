@@ -19,13 +19,14 @@ from riskpremia.bonds.dynamics import Dynamics
 from riskpremia.bonds.maturity import Maturity, spot_weights
 from riskpremia.bonds.pricer import Convexity, LinearRates, Pricer, Rates
 from riskpremia.bonds.pricing import JENSEN
+from riskpremia.immutable import Immutable
 
 NOMINAL_PARTS = ("expected_real", "expected_inflation", "real_premium", "inflation_premium")
 LIQUIDITY = "liquidity_premium"
 
 
 @dataclass(frozen=True, eq=False)
-class InflationPricer(Pricer):
+class InflationPricer(Pricer, Immutable):
     """The Gaussian pricer, with the price level. Rows have their intercept first.
 
     Attributes
