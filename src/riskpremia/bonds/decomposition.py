@@ -13,7 +13,7 @@ from riskpremia.arrays import Array
 from riskpremia.bonds.drift import DriftErrors
 from riskpremia.bonds.dynamics import Dynamics
 from riskpremia.bonds.maturity import Maturity, headline_maturity, rate_name, segment
-from riskpremia.bonds.options import Uncertainty
+from riskpremia.bonds.options import BondOptions, Uncertainty
 from riskpremia.bonds.pricer import Convexity, Pricer, Rates, check_convexity
 from riskpremia.bonds.prior import nearest_yield, volatility
 from riskpremia.data.curve import Curve
@@ -50,11 +50,14 @@ class Decomposition(Fit):
         The labelled parameters.
     estimate_end
         The last date that they were estimated on.
+    model
+        The options that it was fitted with.
     """
 
     curve: Curve
     params: pd.Series
     estimate_end: pd.Timestamp
+    model: BondOptions
 
     if TYPE_CHECKING:  # a subclass may hold it as a field, or compute it on request
 
@@ -79,9 +82,9 @@ class Decomposition(Fit):
     def factor_names(self) -> list[str]: ...
 
     @property
-    @abstractmethod
     def convexity(self) -> Convexity:
         """Whether this fit's term premium includes convexity, unless a call says otherwise."""
+        return self.model.convexity
 
     @property
     def summands(self) -> list[str]:
@@ -91,7 +94,7 @@ class Decomposition(Fit):
     @property
     def uncertainty(self) -> Uncertainty:
         """What the bands count."""
-        return "full"
+        return self.model.uncertainty
 
     @property
     def widening(self) -> float:

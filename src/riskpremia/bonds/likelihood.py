@@ -1,6 +1,6 @@
 """What the bond models that have a likelihood keep, and how it is saved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -8,11 +8,12 @@ import pandas as pd
 from riskpremia.bonds.fit import BondFit
 from riskpremia.data.curve import Curve
 from riskpremia.estimation.optimizer import Convergence
+from riskpremia.estimation.restriction import LikelihoodRatio
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LikelihoodFit(BondFit):
-    """A bond fit with a likelihood. A subclass adds its model, to these fields and to `to_dict`.
+    """A bond fit with a likelihood. A subclass that adds fields adds them to `to_dict`.
 
     Attributes
     ----------
@@ -22,26 +23,33 @@ class LikelihoodFit(BondFit):
         Exact, over the dates estimated on.
     convergence
         What each start of the search reached.
+    held, likelihood_ratio
+        The labels of the parameters that were held at given values, and the test of those.
     """
 
     covariance: pd.DataFrame | None
     loglikelihood: float
     convergence: Convergence
+    held: tuple[str, ...] = field(default=(), kw_only=True)
+    likelihood_ratio: LikelihoodRatio | None = field(default=None, kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "model": self.model,
             "params": self.params,
             "covariance": None if self.covariance is None else self.covariance.to_numpy(),
             "estimate_end": self.estimate_end,
             "loglikelihood": self.loglikelihood,
             "convergence": self.convergence.to_dict(),
+            "held": self.held,
+            "likelihood_ratio": self.likelihood_ratio,
             "curve": self.curve.to_dict(),
         }
 
     @staticmethod
     def fields_from(saved: dict[str, Any], params: pd.Series) -> dict[str, Any]:
         """The inverse of `to_dict`, given the saved `params` in the model's own order."""
-        labels, covariance = params.index, saved["covariance"]
+        labels, covariance, test = params.index, saved["covariance"], saved["likelihood_ratio"]
         return {
             "curve": Curve.from_dict(saved["curve"]),
             "params": params,
@@ -49,4 +57,6 @@ class LikelihoodFit(BondFit):
             "estimate_end": pd.Timestamp(saved["estimate_end"]),
             "loglikelihood": saved["loglikelihood"],
             "convergence": Convergence.from_dict(saved["convergence"]),
+            "held": tuple(saved["held"]),
+            "likelihood_ratio": test and LikelihoodRatio(**test),
         }

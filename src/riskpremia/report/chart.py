@@ -24,7 +24,7 @@ _HOVER_TARGETS = 700  # about one for each pixel; thousands would make a noteboo
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
+class ChartSeries:
     """One entry of a legend, with its numbers.
 
     Attributes
@@ -57,7 +57,7 @@ class Plot:
     """One pair of axes. A layer names its data by the position of a trace: {"name": "trace0"}."""
 
     title: str = ""
-    traces: Sequence[Trace]
+    traces: Sequence[ChartSeries]
     layers: Sequence[Spec]
     x_title: str
     unit: str
@@ -151,7 +151,7 @@ def _with_data(plot: Plot, layers: Sequence[Spec]) -> list[Spec]:
     ]
 
 
-def _inline(trace: Trace) -> Spec:
+def _inline(trace: ChartSeries) -> Spec:
     """A trace as CSV, a fifth the size of JSON records. Dates are read as UTC."""
     columns = {name: values.round(decimals(values)) for name, values in trace.columns.items()}
     text = pd.DataFrame(columns, trace.x).to_csv(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from riskpremia.report.chart import Chart, Plot, Trace, decimals
+from riskpremia.report.chart import Chart, ChartSeries, Plot, decimals
 
 _MISSING = np.iinfo(np.int32).min
 
@@ -49,7 +49,7 @@ class ChartData:
             "traces": [self._trace(trace) for trace in plot.traces],
         }
 
-    def _trace(self, trace: Trace) -> dict[str, Any]:
+    def _trace(self, trace: ChartSeries) -> dict[str, Any]:
         columns, names = dict(trace.columns), None
         if trace.x_type == "date":
             columns["x"] = trace.x.to_numpy().astype("M8[D]").astype(float)
@@ -69,11 +69,11 @@ class ChartData:
     def _position(self, values: np.ndarray) -> int:
         position = self._positions.setdefault(values.tobytes(), len(self.columns))
         if position == len(self.columns):
-            self.columns.append(pack(values))
+            self.columns.append(_encoded(values))
         return position
 
 
-def pack(values: np.ndarray) -> dict[str, Any]:
+def _encoded(values: np.ndarray) -> dict[str, Any]:
     """A column in under three characters a value; scripts/columns.js unpacks it.
 
     Values are rounded to whole multiples of 10**-decimals. The steps between them are 32-bit

@@ -16,7 +16,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from riskpremia.report import theme
-from riskpremia.report.chart import Chart, Plot, Spec, Trace
+from riskpremia.report.chart import Chart, ChartSeries, Plot, Spec
 
 __all__ = ["Chart", "bars", "choice", "histogram", "labelled", "lines", "multiples", "points"]
 
@@ -228,7 +228,7 @@ def _traces(
     frame: pd.DataFrame | pd.Series | None,
     style: Literal["line", "dots", "bars"],
     colors: dict[str, str],
-) -> list[Trace]:
+) -> list[ChartSeries]:
     """A trace for each column that is not a band's limit. New labels are added to `colors`."""
     table = pd.DataFrame(frame)
     if style != "bars":
@@ -247,11 +247,11 @@ def _traces(
         color = colors.setdefault(label, theme.COLORS[len(colors) % len(theme.COLORS)])
         values = {field: columns[name][known] for field, name in names.items()}
         bands = [f"{m[3]}% band" if m[3] else "band" for m in lowers]
-        traces.append(Trace(label, style, color, table.index[known], values, bands))
+        traces.append(ChartSeries(label, style, color, table.index[known], values, bands))
     return traces
 
 
-def _layer(number: int, trace: Trace, encoding: Spec) -> Spec:
+def _layer(number: int, trace: ChartSeries, encoding: Spec) -> Spec:
     """What all the layers of a trace share."""
     return {
         "data": {"name": f"trace{number}"},
@@ -265,7 +265,7 @@ def _marked(layer: Spec, mark: Spec, **encoding: Spec) -> Spec:
     return layer | {"mark": mark, "encoding": layer["encoding"] | encoding}
 
 
-def _line_mark(trace: Trace, dashed: bool) -> Spec:
+def _line_mark(trace: ChartSeries, dashed: bool) -> Spec:
     width = 1.2 if len(trace.x) > 1500 else 1.8
     mark = {"type": "line", "strokeWidth": width, "strokeJoin": "round"}
     return mark | ({"strokeDash": [5, 3]} if dashed else {})

@@ -13,8 +13,7 @@ from riskpremia.bonds.acm.options import ACMOptions
 from riskpremia.bonds.decomposition import Solution, small_sample_widening
 from riskpremia.bonds.dynamics import evaluate
 from riskpremia.bonds.fit import BondFit
-from riskpremia.bonds.options import Uncertainty
-from riskpremia.bonds.pricer import Convexity, Pricer
+from riskpremia.bonds.pricer import Pricer
 from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
@@ -47,14 +46,6 @@ class ACMFit(BondFit):
     portfolios: pd.DataFrame
     seed: int | None
     known_covariance: pd.DataFrame | None = None
-
-    @property
-    def convexity(self) -> Convexity:
-        return self.model.convexity
-
-    @property
-    def uncertainty(self) -> Uncertainty:
-        return self.model.uncertainty
 
     @property
     def widening(self) -> float:

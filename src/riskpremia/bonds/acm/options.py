@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 
-from riskpremia.bonds.options import Uncertainty, check_factors, in_order
-from riskpremia.bonds.pricer import Convexity, check_convexity
-from riskpremia.data.choices import check_choice
+from riskpremia.bonds.options import BondOptions, Uncertainty, check_factors
+from riskpremia.bonds.pricer import Convexity
 
 MOST_FACTORS = 6
 
 
 @dataclass(frozen=True)
-class ACMOptions:
+class ACMOptions(BondOptions):
     """The fields of `ACMModel`, which documents them."""
 
     factors: int | None = None
@@ -21,6 +20,4 @@ class ACMOptions:
     def __post_init__(self) -> None:
         if self.factors is not None:
             check_factors(self.factors, 1, MOST_FACTORS)
-        check_convexity(self.convexity)
-        check_choice("The uncertainty", self.uncertainty, Uncertainty)
-        object.__setattr__(self, "maturities", in_order(self.maturities))
+        super().__post_init__()

@@ -1,6 +1,6 @@
 """The affine model with its parameters and its data."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -16,8 +16,6 @@ from riskpremia.bonds.dynamics import evaluate
 from riskpremia.bonds.fit import error_table
 from riskpremia.bonds.likelihood import LikelihoodFit
 from riskpremia.bonds.measurements import survey_error
-from riskpremia.bonds.options import Uncertainty
-from riskpremia.bonds.pricer import Convexity
 from riskpremia.bonds.prior import (
     LONG_RECORD,
     LONG_RUN,
@@ -37,7 +35,6 @@ from riskpremia.errors import DataError
 from riskpremia.estimation.likelihood import Likelihood
 from riskpremia.estimation.objective import Objective
 from riskpremia.estimation.optimizer import Convergence, inverse_information
-from riskpremia.estimation.restriction import LikelihoodRatio
 from riskpremia.estimation.workflow import estimate
 from riskpremia.results import Summary
 from riskpremia.statespace.simulation import simulate
@@ -56,8 +53,6 @@ class AffineFit(LikelihoodFit):
     ----------
     surveys
         The forecasts that anchor it, if any.
-    held, likelihood_ratio
-        The parameters that were not estimated, and their test against the free model.
     prior, long_run
         The beliefs that entered the estimate, if any. The `loglikelihood` leaves them out.
     plain_params
@@ -68,20 +63,10 @@ class AffineFit(LikelihoodFit):
 
     model: AffineOptions
     surveys: Surveys | None
-    held: tuple[str, ...] = ()
     prior: PremiumPrior | None = None
     long_run: LongRun | None = None
     plain_params: pd.Series | None = None
-    likelihood_ratio: LikelihoodRatio | None = None
     _warm_covariance: Array | None = field(default=None, kw_only=True)  # not saved
-
-    @property
-    def convexity(self) -> Convexity:
-        return self.model.convexity
-
-    @property
-    def uncertainty(self) -> Uncertainty:
-        return self.model.uncertainty
 
     @property
     def widening(self) -> float:
@@ -218,14 +203,11 @@ class AffineFit(LikelihoodFit):
     def to_dict(self) -> dict[str, Any]:
         surveys = None if self.surveys is None else self.surveys.to_dict()
         return {
-            "model": asdict(self.model),
             **super().to_dict(),
             "surveys": surveys,
-            "held": self.held,
             "prior": self.prior,
             "long_run": self.long_run,
             "plain_params": self.plain_params,
-            "likelihood_ratio": self.likelihood_ratio,
         }
 
     def _redrawn(self, rng: np.random.Generator) -> Objective:

@@ -22,7 +22,6 @@ from riskpremia.data.dates import When
 from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError, EstimationError, OptionError
 from riskpremia.estimation.optimizer import Convergence
-from riskpremia.estimation.restriction import LikelihoodRatio
 from riskpremia.estimation.space import vector
 from riskpremia.estimation.workflow import Estimate, estimate
 
@@ -181,7 +180,7 @@ class AffineModel(AffineOptions):
         objective = replace(self._form(space, curve, surveys), curve=sample).objective
         value = objective.loglikelihood(space.encode(params.to_numpy()))
         return self._fit_type(
-            curve, params, sample.dates[-1], None, value, Convergence(), self, surveys
+            curve, params, sample.dates[-1], self, None, value, Convergence(), surveys
         )
 
     def simulate(
@@ -208,10 +207,7 @@ class AffineModel(AffineOptions):
             **AffineFit.fields_from(saved, space.checked(params)),
             model=cls(**saved["model"]),
             surveys=None if saved["surveys"] is None else Surveys.from_dict(saved["surveys"]),
-            held=tuple(saved["held"]),
             prior=saved["prior"] and PremiumPrior(**saved["prior"]),
-            likelihood_ratio=saved["likelihood_ratio"]
-            and LikelihoodRatio(**saved["likelihood_ratio"]),
             long_run=saved["long_run"] and LongRun(**saved["long_run"]),
             plain_params=saved["plain_params"] and space.checked(saved["plain_params"]),
         )

@@ -9,8 +9,8 @@ from riskpremia.bonds.affine.form import AffineForm
 from riskpremia.bonds.affine.parameters import AffineSpace
 from riskpremia.bonds.identification import check_curve
 from riskpremia.bonds.measurements import entries, spreads_of
-from riskpremia.bonds.options import Uncertainty, check_factors, in_order
-from riskpremia.bonds.pricer import Convexity, check_convexity
+from riskpremia.bonds.options import BondOptions, Uncertainty, check_factors, in_order
+from riskpremia.bonds.pricer import Convexity
 from riskpremia.bonds.prior import LONG_RECORD, PremiumPrior, PriorChoice, long_range_record
 from riskpremia.data.choices import check_choice
 from riskpremia.data.curve import Curve
@@ -25,7 +25,7 @@ FEWEST_FORECASTS = 5
 
 
 @dataclass(frozen=True)
-class AffineOptions:
+class AffineOptions(BondOptions):
     """The fields of `AffineModel`, which documents them."""
 
     _space_type: ClassVar[type[AffineSpace]] = AffineSpace
@@ -39,11 +39,9 @@ class AffineOptions:
 
     def __post_init__(self) -> None:
         check_factors(self.factors, 1, MOST_FACTORS)
-        check_convexity(self.convexity)
         check_choice("The prior", self.prior, PriorChoice)
-        check_choice("The uncertainty", self.uncertainty, Uncertainty)
-        for name in ("exact", "maturities"):
-            object.__setattr__(self, name, in_order(getattr(self, name)))
+        super().__post_init__()
+        object.__setattr__(self, "exact", in_order(self.exact))
         if len(self.exact) > self.factors:
             raise OptionError(
                 f"{self.factors} factors cannot match {len(self.exact)} yields exactly. Make at "

@@ -16,13 +16,11 @@ from riskpremia.bonds.hidden.parameters import system_of
 from riskpremia.bonds.hidden.population import HORIZONS, Population
 from riskpremia.bonds.hidden.premium import HiddenFactorSample, premium_parts
 from riskpremia.bonds.likelihood import LikelihoodFit
-from riskpremia.bonds.options import Uncertainty
-from riskpremia.bonds.pricer import Convexity, Pricer
+from riskpremia.bonds.pricer import Pricer
 from riskpremia.bonds.prior import PRIOR_ERROR, volatility
 from riskpremia.data.curve import Curve
 from riskpremia.estimation.bands import LEVEL, normal_band, with_band
 from riskpremia.estimation.covariance import DeltaMethod
-from riskpremia.estimation.restriction import LikelihoodRatio
 from riskpremia.statespace.filtering import KALMAN
 from riskpremia.statespace.simulation import simulate
 from riskpremia.statespace.system import Observations
@@ -35,16 +33,6 @@ class FactorFit(LikelihoodFit):
     """The part of a `HiddenFactorFit` that follows from its parameters and its filtered factors."""
 
     model: HiddenFactorOptions
-    held: tuple[str, ...] = ()
-    likelihood_ratio: LikelihoodRatio | None = None
-
-    @property
-    def convexity(self) -> Convexity:
-        return self.model.convexity
-
-    @property
-    def uncertainty(self) -> Uncertainty:
-        return self.model.uncertainty
 
     @property
     def anchor_sd(self) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self, cast
 
@@ -26,15 +26,7 @@ LOCAL = 20.0  # by which one run may fall short of a whole search
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HiddenFactorFit(EvidenceFit):
-    """A fitted `HiddenFactorModel`. Its `params` are those of the paper's Table 1.
-
-    Attributes
-    ----------
-    model
-        The options that it was estimated with.
-    held, likelihood_ratio
-        The labels of the parameters that were held at given values, and the test of those.
-    """
+    """A fitted `HiddenFactorModel`. Its `params` are those of the paper's Table 1."""
 
     kind: ClassVar[str] = "hidden"
 
@@ -133,10 +125,6 @@ class HiddenFactorFit(EvidenceFit):
         if self.prior_penalty:
             notes.append("A prior on Sharpe ratios restrains the estimate; see `without_prior`.")
         return Summary(f"Hidden factor model, {self.model.label}", tables, notes)
-
-    def to_dict(self) -> dict[str, Any]:
-        held = {"held": self.held, "likelihood_ratio": self.likelihood_ratio}
-        return {"model": asdict(self.model), **held, **super().to_dict()}
 
     @property
     def _peak(self) -> float:

@@ -16,7 +16,6 @@ from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
 from riskpremia.errors import OptionError
 from riskpremia.estimation.optimizer import Convergence
-from riskpremia.estimation.restriction import LikelihoodRatio
 from riskpremia.statespace.filtering import loglikelihood
 
 MOST_MONTHS = 1_000_000  # in a simulation
@@ -100,7 +99,7 @@ class HiddenFactorModel(HiddenFactorOptions):
         params, curve = self.parameters.checked(params), self._curve_to_read(curve, None)
         system = system_of(*self.parameters.model(params.to_numpy()), curve.maturities)
         value = loglikelihood(system, observations_of(curve))
-        return HiddenFactorFit(curve, params, curve.dates[-1], None, value, Convergence(), self)
+        return HiddenFactorFit(curve, params, curve.dates[-1], self, None, value, Convergence())
 
     def simulate(
         self, params: Given, curve: Curve | int = 528, *, seed: int = 0
@@ -133,7 +132,4 @@ class HiddenFactorModel(HiddenFactorOptions):
         """The inverse of a fit's `to_dict`."""
         model = cls(**saved["model"])
         fields = HiddenFactorFit.fields_from(saved, model.parameters.checked(saved["params"]))
-        test = saved["likelihood_ratio"] and LikelihoodRatio(**saved["likelihood_ratio"])
-        return HiddenFactorFit(
-            **fields, model=model, held=tuple(saved["held"]), likelihood_ratio=test
-        )
+        return HiddenFactorFit(**fields, model=model)

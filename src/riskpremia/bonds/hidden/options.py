@@ -9,8 +9,8 @@ import numpy as np
 from riskpremia.bonds.hidden.coordinates import block_sizes
 from riskpremia.bonds.hidden.parameters import PaperParameters, paper_parameters
 from riskpremia.bonds.identification import check_curve
-from riskpremia.bonds.options import Uncertainty, check_factors, in_order
-from riskpremia.bonds.pricer import Convexity, check_convexity
+from riskpremia.bonds.options import BondOptions, Uncertainty, check_factors
+from riskpremia.bonds.pricer import Convexity
 from riskpremia.data.choices import check_choice
 from riskpremia.data.curve import Curve
 from riskpremia.data.dates import When
@@ -30,7 +30,7 @@ def usual_maturities(factors: int) -> list[float]:
 
 
 @dataclass(frozen=True)
-class HiddenFactorOptions:
+class HiddenFactorOptions(BondOptions):
     """`HiddenFactorModel` describes each of them."""
 
     factors: int = 5
@@ -45,15 +45,13 @@ class HiddenFactorOptions:
         check_factors(self.factors, 2, MOST_FACTORS)
         check_choice("The roots", self.roots, Roots)
         check_choice("The prior", self.prior, SharpePriorChoice)
-        check_choice("The uncertainty", self.uncertainty, Uncertainty)
+        super().__post_init__()
         hidden, most = self.exactly_hidden, self.factors - 2
         if not isinstance(hidden, Integral) or not 0 <= hidden <= most:
             raise OptionError(
                 f"Cannot hide {hidden} of {self.factors} factors: the level and the slope must "
                 f"show in yields. Hide 0 to {most}."
             )
-        check_convexity(self.convexity)
-        object.__setattr__(self, "maturities", in_order(self.maturities))
 
     @property
     def free_parameters(self) -> int:

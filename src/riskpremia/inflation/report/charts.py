@@ -8,7 +8,7 @@ from riskpremia.bonds.maturity import Maturity, rate_name, segment
 from riskpremia.data.dates import When
 from riskpremia.inflation.fit import InflationFit
 from riskpremia.inflation.pricer import LIQUIDITY, NOMINAL_PARTS
-from riskpremia.report.drawing import Chart, lines, multiples
+from riskpremia.report.drawing import Chart, labelled, lines, multiples
 from riskpremia.report.page import long_date
 
 LABELS = {
@@ -87,7 +87,7 @@ def each_part(
     """A panel for each part with its band, and the same part of any `others`, dashed."""
     panels = []
     for part in split.columns.intersection(list(LABELS)):
-        table = banded(split, part, "Estimate")
+        table = labelled(split, {part: "Estimate"})
         table = table.assign(**{name: each[part] for name, each in others.items() if part in each})
         panels.append(lines(table, title=LABELS[part], y_title=_PERCENT, dashed=list(others)))
     return multiples(panels, title=title, subtitle=subtitle)
@@ -95,7 +95,7 @@ def each_part(
 
 def against_breakevens(fit: InflationFit, split: pd.DataFrame, maturity: Maturity) -> Chart:
     traded = LIQUIDITY in fit.parts
-    table = banded(split, "expected_inflation")
+    table = _banded(split, "expected_inflation")
     table["Breakeven" if traded else "Plus its premium"] = split["breakeven"]
     answers = _surveys_of(fit, maturity)
     return lines(
@@ -112,7 +112,7 @@ def against_breakevens(fit: InflationFit, split: pd.DataFrame, maturity: Maturit
 
 def liquidity(split: pd.DataFrame, maturity: Maturity) -> Chart:
     return lines(
-        banded(split, LIQUIDITY).dropna(),
+        _banded(split, LIQUIDITY).dropna(),
         title=f"The {rate_name(maturity)} liquidity premium",
         subtitle="What indexed bonds yield beyond the real rate that the nominal curve and "
         "inflation imply, with its 90% band.",
@@ -123,7 +123,7 @@ def liquidity(split: pd.DataFrame, maturity: Maturity) -> Chart:
 
 def long_run_real_rate(split: pd.DataFrame, natural_rate: pd.Series | None) -> Chart:
     """From the split of the 5y5y forward."""
-    table = banded(split, "expected_real")
+    table = _banded(split, "expected_real")
     if natural_rate is not None:
         table["r*, from riskpremia rstar"] = natural_rate
     table["Real forward rate"] = split["real_yield"]
@@ -137,10 +137,8 @@ def long_run_real_rate(split: pd.DataFrame, natural_rate: pd.Series | None) -> C
     )
 
 
-def banded(split: pd.DataFrame, part: str, label: str | None = None) -> pd.DataFrame:
-    """One part and its limits, under its name for readers."""
-    table = split.filter(regex=f"^{part}(_lower|_upper)?$")
-    return table.rename(columns=lambda name: name.replace(part, label or LABELS[part]))
+def _banded(split: pd.DataFrame, part: str) -> pd.DataFrame:
+    return labelled(split, {part: LABELS[part]})
 
 
 def _rate(maturity: Maturity) -> str:
