@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 JOBS = {  # output folder: arguments
     "disasters": ["disasters", "--severity-floor", "-0.065"],
     "termpremium": ["termpremium", "--sample", "--export", "png,pdf,tex,xlsx"],
+    "scenarios": ["scenarios", "--sample", "--paths", "1000"],
     "hidden": ["hidden", "--sample"],
     "rstar": ["rstar", "--sample"],
     "inflation": ["inflation", "--sample"],

@@ -16,7 +16,7 @@ from typing import Any, ClassVar, Protocol, Self, runtime_checkable
 import numpy as np
 import pandas as pd
 
-from riskpremia.errors import ModelFileError
+from riskpremia.errors import ModelFileError, OptionError
 from riskpremia.families import family_of
 from riskpremia.files import write_atomically
 from riskpremia.immutable import Immutable
@@ -176,6 +176,16 @@ class Fit(Summarized):
             The last date to keep. A year, a quarter or a month counts whole.
         """
         return replace(self, **{name: d.between(None, end) for name, d in self.datasets.items()})
+
+    def episode(self, since: Any, until: Any = None) -> pd.DataFrame:
+        """A change in rates, split into parts with bands. Bond models and r* have it.
+
+        Parameters
+        ----------
+        since, until
+            The first date and the last.
+        """
+        raise OptionError("Episodes are for bond models and r*. Use `since` for this model.")
 
     def remembering(self, **options: Any) -> Self:
         """The same fit, with further `report_options`.

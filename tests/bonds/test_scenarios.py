@@ -40,7 +40,7 @@ def ahead(fit, months):
 @pytest.mark.parametrize("name", [*GAUSSIAN, "floored"])
 def test_quantiles_agree_with_the_analytic_fan(fits, name):
     fit = fits[name]
-    table = fit.scenarios(20_000, 5).quantiles([0.25, 5])
+    table = fit.scenarios(80_000 if name == "floored" else 20_000, 5).quantiles([0.25, 5])
     for key in ("3m", "5y"):
         fan, drawn = fit.forecast(5, maturity=key).iloc[1:], table.loc[key].iloc[1:]
         for limit, quantile in {"lower_90": "q05", "lower_50": "q25", "upper_90": "q95"}.items():
@@ -244,3 +244,35 @@ def test_the_command_writes_fans_paths_and_bonds(fits, command, tmp_path):
     assert (bonds["A"]["maturity"], bonds["Portfolio"]["face"]) == ("2031-02-15", 1700.5)
     assert command("scenarios", tmp_path / "model.json", "--no-write-paths", "--out", out) == 0
     assert not (out / "paths.parquet").exists()
+
+
+def test_the_report_holds_the_expected_path_and_every_whole_year(tmp_path):
+    sample = rp.samples.termpremium(start="2005", every="ME")
+    years = [0.25, 1, 2, 5, 10, 12.5]
+    yields = sample.pricer.rates(years).at(sample.factors.to_numpy())
+    yields += 0.03 * np.random.default_rng(0).standard_normal(yields.shape)
+    fit = rp.AffineModel(factors=2, maturities=years).fit(
+        rp.Curve(pd.DataFrame(yields, sample.curve.dates, years))
+    )
+    report = rp.make_report(fit)
+    report.write(tmp_path, "xlsx")
+    assert_allclose(report.series.filter(like="term_premium_12y"), fit.bands(12), atol=1e-6)
+    assert "fitted_13y" not in report.series
+
+    wanted = fit.expected_path()
+    summary = pd.DataFrame(json.loads((tmp_path / "summary.json").read_text())["expected_path"])
+    for table in (pd.read_csv(tmp_path / "expected_path.csv"), summary):
+        assert_allclose(table[wanted.columns], wanted, atol=1e-8)
+    sheets = pd.read_excel(tmp_path / "tables.xlsx", None, header=2, engine="calamine")
+    (sheet,) = (table for name, table in sheets.items() if "expected path" in name)
+    assert_allclose(sheet["Expected"], wanted["expected"])
+
+
+def test_a_comparison_is_printed_and_reuses_the_fit(command, own_data, tmp_path, capsys):
+    given = ["--compare", "--start", 2016, "--factors", 2, "--model", "yields", "--jobs", 1]
+    assert command("termpremium", own_data / "yields.csv", *given, "--out", tmp_path) == 0
+    fit = rp.load(tmp_path / "model.json")
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()]
+    premium = fit.decompose()["term_premium"]
+    assert ["Yields", "only", f"{premium.iloc[-1]:z.2f}", f"{premium.mean():z.2f}"] in rows
+    assert rp.compare(fit.curve, fitted={"yields": fit}, jobs=1).fits["yields"] is fit

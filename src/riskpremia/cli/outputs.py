@@ -173,7 +173,10 @@ def _print_answer(page: Page, folder: Path) -> None:
     console.print(figures, "")
     for table in page.tables:
         if table.title == CHANGES:
-            console.print(_grid(["Change, bp", *table.header[1:]], table.rows), "")
+            header, rows = ["Change, bp", *table.header[1:]], table.rows
+            if len(header) > 6:  # too wide, so a row for each series
+                header, _, *rows = map(list, zip(header, *rows, strict=True))
+            console.print(_grid(header, rows), "")
         elif table.printed:
             console.print(table.title, style="bold")
             console.print(_grid(table.header, table.rows), "")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -33,14 +32,12 @@ def episode_limits(episodes: Episodes) -> list[tuple[When, When]]:
 
 def with_episodes(report: Report, episodes: Episodes) -> Report:
     """The report, led by the split of each episode; they go to episodes.csv and the summary too."""
-    fit: Any = report.fit
     if not (limits := episode_limits(episodes)):
         return report
-    if not hasattr(fit, "episode"):
-        raise OptionError("Episodes are for bond models and r*. Use `since` for this model.")
-    tables = [fit.episode(*ends) for ends in limits]
-    main = f"{getattr(fit, 'headline_maturity', 0):g}y"
-    told = [_told(table, main if main in table.index else table.index[-1]) for table in tables]
+    if report.fit is None:
+        raise OptionError("These results have no dated series. Leave out `episodes`.")
+    tables = [report.fit.episode(*ends) for ends in limits]
+    told = [_told(table, "10y" if "10y" in table.index else table.index[-1]) for table in tables]
     blocks = [b for text, table in zip(told, tables, strict=True) for b in (text, *_shown(table))]
     page = replace(
         report.page,
@@ -107,4 +104,6 @@ def _shown(table: pd.DataFrame) -> list[Block]:
     for part, name in parts.items():
         shown[name], shown[f"{name}, ±"] = table[part], table[f"{part}_upper"] - table[part]
     note = "Basis points. ± is the reach of a 90% band for the change itself."
+    if "fitted" in table:
+        note += " The parts add up to the fitted change. Observed is of the yields that were read."
     return [chart, Table(f"Changes, {period}", shown.rename_axis("Maturity"), 1, note)]

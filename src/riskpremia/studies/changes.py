@@ -58,8 +58,8 @@ def episode_dates(dates: pd.DatetimeIndex, since: When, until: When) -> pd.Datet
     first, last = last_date_in(dates, since), last_date_in(dates, until)
     if first >= last:
         raise OptionError(
-            f"The episode from {since} starts on {first:%Y-%m-%d}, and has no later date. A month "
-            "or a year stands for its last date with data, so start earlier."
+            f"The episode from {since} starts and ends on {first:%Y-%m-%d}, since each end stands "
+            "for the last date with data up to it. Give a longer one: start earlier, or end later."
         )
     return pd.DatetimeIndex([first, last])
 

@@ -18,7 +18,7 @@ from riskpremia.bonds.coupons.flows import CashFlows
 from riskpremia.bonds.coupons.reading import Bonds
 from riskpremia.bonds.decomposition import Decomposition
 from riskpremia.bonds.future import months_on
-from riskpremia.bonds.maturity import BILL, SHORT_RATE, Maturity, rate_key, whole_months
+from riskpremia.bonds.maturity import BILL, SHORT_RATE, Maturity, rate_key, segment, whole_months
 from riskpremia.bonds.paths.conditioning import Conditioning, Plausibility
 from riskpremia.bonds.paths.conditions import Given, read_conditions
 from riskpremia.bonds.paths.motion import Motion, Probability
@@ -103,17 +103,17 @@ class Scenarios(Summarized):
         longest = self.fit.curve.maturities[-1] + 0.01
         usual = {BILL, self.fit.headline_maturity, *(m for m in (1, 2, 5, 20, 30) if m < longest)}
         given = [] if self._given is None else self._given["maturity"].tolist()
-        return sorted({*usual, *given}, key=lambda m: (isinstance(m, tuple), m))
+        return sorted({*usual, *given}, key=segment)
 
     @cached_property
     def conditions(self) -> pd.DataFrame | None:
-        """Each condition, with its step's date and how many `deviations` it is from the median."""
+        """Each condition, the `step` that holds it, and its `deviations` from the median."""
         if self._given is None or self._conditioning is None:
             return None
         rows = self._given
-        table = rows.assign(date=self.dates[rows["month"]], maturity=rows["maturity"].map(rate_key))
+        table = rows.assign(step=self.dates[rows["month"]], maturity=rows["maturity"].map(rate_key))
         table["deviations"] = self._conditioning.deviations
-        return table[["date", "month", "maturity", "value", "tolerance", "deviations"]]
+        return table[["date", "step", "month", "maturity", "value", "tolerance", "deviations"]]
 
     @property
     def plausibility(self) -> Plausibility | None:

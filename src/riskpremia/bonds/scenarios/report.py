@@ -1,5 +1,6 @@
 """The report of `riskpremia scenarios`."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,7 @@ import pandas as pd
 
 from riskpremia.bonds.coupons.reading import PORTFOLIO
 from riskpremia.bonds.fit import BondFit
-from riskpremia.bonds.maturity import BILL, Maturity, rate_key, rate_name
+from riskpremia.bonds.maturity import BILL, Maturity, rate_key, rate_name, segment
 from riskpremia.bonds.paths.scenarios import Scenarios
 from riskpremia.bonds.report import model as about
 from riskpremia.report.document import Report
@@ -50,7 +51,7 @@ def report(
     holdings = None if bonds is None else fit.value_bonds(bonds, horizon)
     returns = None if bonds is None else drawn.return_quantiles(bonds, horizon)
     led: list[Maturity] = [BILL, fit.headline_maturity]
-    chosen = list(dict.fromkeys([*led, *(maturities or drawn.maturities)]))
+    chosen = sorted({*led, *(maturities or drawn.maturities)}, key=segment)
     quantiles, conditions = drawn.quantiles(chosen), drawn.conditions
     month = min(12, len(drawn.dates) - 1) if conditions is None else conditions["month"].max()
     figures = [_figure(quantiles.loc[rate_key(m)].iloc[month], m) for m in led]
@@ -123,7 +124,7 @@ def _fan(drawn: Scenarios, quantiles: pd.DataFrame, maturity: Maturity) -> Chart
     if conditions is not None:
         table["Median with no condition"] = drawn.free_path(maturity).to_numpy()
         own = conditions[conditions["maturity"] == rate_key(maturity)]
-        dots = own.set_index("date")["value"].rename("Given") if len(own) else None
+        dots = own.set_index("step")["value"].rename("Given") if len(own) else None
     return lines(
         table,
         title=f"Scenarios for the {rate_name(maturity)} rate",
@@ -144,23 +145,25 @@ def _quantile_table(drawn: Scenarios, quantiles: pd.DataFrame) -> Table:
 
 
 def _share(probability: float) -> str:
-    return f"{probability:.0%}" if probability >= 0.02 else f"{max(probability, 0.001):.1%}"
+    return "under 0.1%" if probability < 0.001 else f"{probability:.{int(probability < 0.02)}%}"
 
 
 def _odds(drawn: Scenarios, conditions: pd.DataFrame) -> str:
+    """The joint test speaks only where it is the stricter: any smooth path of rates passes it."""
     assert drawn.plausibility is not None
     far = conditions.loc[conditions["deviations"].abs().idxmax()]
-    p_value = drawn.plausibility.p_value
-    size = f"{abs(far['deviations']):.1f} standard deviations"
-    place = f"{size} {'above' if far['deviations'] > 0 else 'below'} the model's median"
-    share = f"{'under ' * (p_value < 0.001)}{_share(p_value)}"
-    if len(conditions) == 1:
-        return f"The condition is {place}; {share} of free paths stray as far, either way."
-    return (
-        f"The least likely condition, {far['maturity']} at {far['value']:g}% in "
-        f"{far['date']:%B %Y}, is {place}. Taking all {len(conditions)} together, {share} of free "
-        "paths are as unusual."
+    size, together = abs(far["deviations"]), drawn.plausibility.p_value
+    alone, which = math.erfc(size / math.sqrt(2)), "The condition"
+    if len(conditions) > 1:
+        said = f"{far['maturity']} at {far['value']:g}% in {far['date']:%B %Y}"
+        which = f"The least likely condition, {said},"
+    words = (
+        f"{which} is {size:.1f} standard deviations {'above' if far['deviations'] > 0 else 'below'}"
+        f" the model's median; {_share(alone)} of free paths stray as far, either way."
     )
+    if together < alone / 1.1:
+        words += f" Together, the conditions are as unusual as {_share(together)} of them."
+    return words
 
 
 def _conditions_table(conditions: pd.DataFrame) -> Table:
@@ -206,7 +209,7 @@ def _portfolio(held: pd.Series, gain: pd.Series, horizon: float) -> tuple[str, K
         f"The bonds are worth {held['value']:,.2f}, with a yield of {held['yield']:z.2f}% and a "
         f"duration of {held['duration']:.1f}. Over {_span(horizon)} they return "
         f"{gain['mean']:z.2f}% on average ({reach}), and lose money on "
-        f"{gain['probability_of_loss']:.0%} of the paths."
+        f"{_share(gain['probability_of_loss'])} of the paths."
     )
     return words, KeyFigure(f"Bonds' return over {_span(horizon)}", f"{gain['mean']:z.2f}%", reach)
 
@@ -224,8 +227,8 @@ def _histogram(returns: pd.Series, horizon: float) -> Chart:
 def _bond_blocks(
     fit: BondFit, holdings: pd.DataFrame, returns: pd.DataFrame, horizon: float
 ) -> list[Block]:
-    def table(title: str, frame: pd.DataFrame, note: str) -> Table:
-        return Table(title, frame.rename_axis("Bond"), 2, note, folded=len(frame) > 25)
+    def table(title: str, frame: pd.DataFrame, note: str, digits: int = 2) -> Table:
+        return Table(title, frame.rename_axis("Bond"), digits, note, folded=len(frame) > 25)
 
     terms = ["maturity", "coupon", "frequency", "face", "clean_price", "accrued", "duration"]
     parts = {"yield": "Yield"} | {part: part_name(part) for part in fit.summands}
@@ -241,6 +244,7 @@ def _bond_blocks(
             "Prices",
             holdings[terms].rename(columns=part_name),
             "Off the fitted curve, per 100 of face value. Duration is modified.",
+            3,
         ),
         table(
             "The split of each bond's yield",
