@@ -20,7 +20,8 @@ from riskpremia.bonds.pricer import Pricer, Rates
 from riskpremia.errors import OptionError
 
 MET = 1e-6  # points within which an exact condition counts as met
-METROPOLIS_STEPS = 100
+STRETCHES = (1, 4, 16)  # of tolerances, in proposals: under a floor, yields say little of factors
+ROUNDS = 40  # of Metropolis steps, one for each stretch
 _CELLS = 2**22  # of Newton's Jacobians, held at once
 
 
@@ -63,7 +64,8 @@ class Conditioning:
         self._regression = covariance.reshape(-1, size) @ self._whiten
 
         self._all = np.arange(len(conditions))
-        self._mode, self._jacobian, self._gain = self._likeliest(self._all)
+        self._mode, self._jacobian = self._likeliest(self._all)
+        self._gains = {each: _gain(self._jacobian, each * self._sds) for each in STRETCHES}
         self._at_mode = self._yields(self._mode[None], self._all)[0]
         self._refuse(np.abs(self._at_mode - self._values) * (self._sds == 0) > MET)
 
@@ -84,40 +86,44 @@ class Conditioning:
         """The (n, months + 1, paths) factors of free paths, moved to meet the conditions."""
         gaps = states[:, self._months] - self._mean[:, :, None]
         free = gaps.reshape(self._mean.size, -1).T @ self._whiten
-        center = self._gain @ (self._values - self._at_mode + self._jacobian @ self._mode)
-        u = self._corrected(center + self._unexplained(free, rng), center, rng)
+        u = self._corrected(self._center(1) + self._unexplained(free, 1, rng), rng)
         for part in np.array_split(u, 1 + len(u) * len(self._all) ** 2 // _CELLS):
             self._meet(part)
         return states + (self._regression @ (u - free).T).reshape(states.shape)
 
-    def _unexplained(self, u: Array, rng: np.random.Generator) -> Array:
-        """What the linearised conditions leave of standard normal draws."""
-        noise = self._sds * rng.standard_normal((len(u), len(self._sds)))
-        return u - (u @ self._jacobian.T + noise) @ self._gain.T
+    def _center(self, stretch: int) -> Array:
+        """The mean of u under the linearised conditions, with their tolerances stretched."""
+        return self._gains[stretch] @ (self._values - self._at_mode + self._jacobian @ self._mode)
 
-    def _corrected(self, u: Array, center: Array, rng: np.random.Generator) -> Array:
+    def _unexplained(self, u: Array, stretch: int, rng: np.random.Generator) -> Array:
+        """What those conditions leave of standard normal draws."""
+        noise = stretch * self._sds * rng.standard_normal((len(u), len(self._sds)))
+        return u - (u @ self._jacobian.T + noise) @ self._gains[stretch].T
+
+    def _corrected(self, u: Array, rng: np.random.Generator) -> Array:
         """Crank-Nicolson Metropolis steps, from the linearised distribution to the true one."""
         loose = np.flatnonzero(self._sds)
 
-        def log_weights(u: Array) -> Array:
+        def misfits(u: Array) -> Array:
+            """Half the sums of squared misses: linearised, and true."""
             linear = self._at_mode[loose] + (u - self._mode) @ self._jacobian[loose].T
             misses = (self._values[loose] - [linear, self._yields(u, loose)]) / self._sds[loose]
-            return (misses[0] ** 2 - misses[1] ** 2).sum(axis=1) / 2
+            return (misses**2).sum(axis=2) / 2
 
-        weights = log_weights(u)
-        for _ in range(METROPOLIS_STEPS if np.abs(weights).max() > 0.01 else 0):
-            angles = np.pi / 2 * rng.random((len(u), 1)) ** 2
-            fresh = self._unexplained(rng.standard_normal(u.shape), rng)
+        now = misfits(u)
+        for stretch in STRETCHES * ROUNDS if np.abs(now[0] - now[1]).max() > 0.01 else ():
+            angles, center = np.pi / 2 * rng.random((len(u), 1)) ** 2, self._center(stretch)
+            fresh = self._unexplained(rng.standard_normal(u.shape), stretch, rng)
             proposed = center + np.cos(angles) * (u - center) + np.sin(angles) * fresh
-            new = log_weights(proposed)
-            taken = new - weights > -rng.standard_exponential(len(u))
-            u[taken], weights[taken] = proposed[taken], new[taken]
+            new = misfits(proposed)
+            taken = [stretch**-2, -1] @ (new - now) > -rng.standard_exponential(len(u))
+            u[taken], now[:, taken] = proposed[taken], new[:, taken]
         return u
 
     def _meet(self, u: Array) -> None:
         """Move each row of `u`, in place, until it meets the exact conditions."""
         exact = np.flatnonzero(self._sds == 0)
-        directions = self._gain[:, exact]
+        directions = self._gains[1][:, exact]
         for _ in range(60):
             misses = self._values[exact] - self._yields(u, exact)
             if not (unmet := (np.abs(misses) > MET).any(axis=1)).any():
@@ -128,8 +134,8 @@ class Conditioning:
             u[unmet] += steps[:, :, 0] @ directions.T
         self._refuse(np.isin(self._all, exact[(np.abs(misses) > MET).any(axis=0)]))
 
-    def _likeliest(self, rows: Indices) -> tuple[Array, Array, Array]:
-        """By Gauss-Newton, the likeliest u under some conditions, their Jacobian and their gain.
+    def _likeliest(self, rows: Indices) -> tuple[Array, Array]:
+        """By Gauss-Newton, the likeliest u under some conditions, and their Jacobian there.
 
         It starts from the answer without a floor, since yields under one have no slope to follow.
         """
@@ -137,15 +143,12 @@ class Conditioning:
         for step in range(200):
             rates = self._rates if step else self._shadow
             jacobian = self._slopes(u[None], rows, self._root, rates)[0]
-            variance = jacobian @ jacobian.T + np.diag(self._sds[rows] ** 2)
-            scale = np.outer(*[np.sqrt(np.diag(variance)).clip(1e-12)] * 2)
-            gain = jacobian.T @ (np.linalg.pinv(variance / scale, 1e-12, hermitian=True) / scale)
             misses = self._values[rows] - self._yields(u[None], rows, rates)[0]
-            move = gain @ (misses + jacobian @ u) - u
+            move = _gain(jacobian, self._sds[rows]) @ (misses + jacobian @ u) - u
             if step and np.abs(move).max() < 1e-8:
                 break
             u = u + move / (1 + step // 10)  # shorter steps end any cycle
-        return u, jacobian, gain
+        return u, jacobian
 
     def _distance(self, u: Array, rows: Indices) -> float:
         loose = rows[self._sds[rows] > 0]
@@ -187,3 +190,10 @@ class Conditioning:
                 "no curve that its factors can make passes through them all. Give fewer, or a "
                 "`tolerance` such as 0.1."
             )
+
+
+def _gain(jacobian: Array, sds: Array) -> Array:
+    """The regression of u on linear conditions with these tolerances, which may be redundant."""
+    variance = jacobian @ jacobian.T + np.diag(sds**2)
+    scale = np.outer(*[np.sqrt(np.diag(variance)).clip(1e-12)] * 2)
+    return jacobian.T @ (np.linalg.pinv(variance / scale, 1e-12, hermitian=True) / scale)
