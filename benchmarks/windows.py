@@ -24,6 +24,8 @@ MODELS = {
     "yields": rp.AffineModel(),
     "yields, no prior": rp.AffineModel(prior="none"),
     "acm": rp.ACMModel(convexity="include"),
+    "survey, shadow": rp.ShadowRateModel(),
+    "yields, shadow": rp.ShadowRateModel(),
 }
 
 
@@ -87,7 +89,11 @@ def twelve_windows(name):
         f"anchored on {holds:.0%}, the Board's on {inside((b, board()) for b in bands):.0%}; "
         f"{100 * distance:.0f} bp from the Board's"
     )
-    aims = {"survey": width <= 0.6, "yields": width <= 1.1 and distance <= 0.5}
+    aims = {
+        "survey": width <= 0.6,
+        "survey, shadow": width <= 0.6,
+        "yields": width <= 1.1 and distance <= 0.5,
+    }
     return text, others >= 0.9 and holds >= 0.85 and aims.get(name, True)
 
 
