@@ -81,3 +81,7 @@ def rate_name(maturity: Maturity) -> str:
     if start:
         return f"{start:g}y{end - start:g}y"
     return f"{end:.3g}-year" if end >= 1 else f"{12 * end:.3g}-month"
+
+
+def rate_kind(maturity: Maturity) -> str:
+    return "forward" if segment(maturity)[0] else "yield"

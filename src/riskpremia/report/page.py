@@ -7,9 +7,11 @@ from importlib import resources
 from importlib.metadata import version
 
 import jinja2
+import pandas as pd
 from markupsafe import Markup
 
 from riskpremia.data.source import Source
+from riskpremia.estimation.bands import LEVEL
 from riskpremia.report import theme
 from riskpremia.report.chart import Chart
 from riskpremia.report.chartdata import ChartData
@@ -129,6 +131,11 @@ def headline(subject: str, source: Source, day: date) -> str:
     market = "" if data.startswith(f"{source.market} ") else source.market  # not twice
     about = f"{market} ({data})" if market and data else market or data
     return f"{subject}: {', '.join(filter(None, [about, long_date(day)]))}"
+
+
+def band_text(row: pd.Series, name: str) -> str:
+    """The limits of one estimate in a row: "90% band 0.12 to 0.85"."""
+    return f"{LEVEL:.0%} band {row[f'{name}_lower']:z.2f} to {row[f'{name}_upper']:z.2f}"
 
 
 def long_date(day: date) -> str:

@@ -6,11 +6,11 @@ from typing import Any, TypeGuard
 import pandas as pd
 
 from riskpremia.bonds.fit import BondFit
-from riskpremia.bonds.maturity import BILL, SHORT_RATE, Maturity, rate_name, segment
+from riskpremia.bonds.maturity import BILL, SHORT_RATE, Maturity, rate_kind, rate_name
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.dates import When
-from riskpremia.report.drawing import Chart, lines, multiples
+from riskpremia.report.drawing import Chart, labelled, lines, multiples
 from riskpremia.report.page import long_date
 
 NEAR_FLOOR = (
@@ -46,8 +46,8 @@ def decomposition(fit: BondFit, maturity: Maturity = 10, *, start: When = None) 
 def parts_history(fit: BondFit, split: pd.DataFrame, maturity: Maturity) -> Chart:
     """The chart of `decomposition`, from a split that is at hand."""
     return lines(
-        _parts(fit, split, maturity),
-        title=f"The {rate_name(maturity)} {_kind(maturity)} and its parts",
+        named_parts(fit, split, maturity),
+        title=f"The {rate_name(maturity)} {rate_kind(maturity)} and its parts",
         subtitle=f"The premium {fit.convexity}s convexity.",
         y_title=_PERCENT,
         levels=[0],
@@ -64,15 +64,14 @@ def change_since(fit: BondFit, start: When, maturity: Maturity = 10) -> Chart:
     start
         The date to measure from.
     """
-    return parts_moved(fit, _split_since(fit, maturity, start), maturity)
+    return parts_moved(named_parts(fit, _split_since(fit, maturity, start), maturity), maturity)
 
 
-def parts_moved(fit: BondFit, split: pd.DataFrame, maturity: Maturity) -> Chart:
-    """The chart of `change_since`, from the first date of a split that is at hand."""
-    parts = _parts(fit, split, maturity)
+def parts_moved(parts: pd.DataFrame, maturity: Maturity) -> Chart:
+    """The chart of `change_since`, from the first date of a rate's named parts."""
     return lines(
         100 * (parts - parts.to_numpy()[0]),
-        title=f"What moved the {rate_name(maturity)} {_kind(maturity)}",
+        title=f"What moved the {rate_name(maturity)} {rate_kind(maturity)}",
         subtitle=f"Change since {long_date(parts.index[0])}.",
         y_title="Basis points",
         levels=[0],
@@ -134,7 +133,6 @@ def premium_history(
     bootstrapped: bool,
 ) -> Chart:
     """The chart of `term_premium`, from a banded split and the dates that are `near_floor`."""
-    table = split.filter(like="term_premium").rename(columns={"true_term_premium": "True premium"})
     grey = (
         f" Grey marks dates when the short rate was near {floor:g}%, or the model gave it a chance "
         "of over 25% of falling below that within a year."
@@ -145,7 +143,7 @@ def premium_history(
         )
     shading = grey if near.any() else ""
     return lines(
-        _named(table, "term_premium", "Term premium"),
+        labelled(split, {"term_premium": "Term premium", "true_term_premium": "True premium"}),
         title=f"The {rate_name(maturity)} term premium",
         subtitle=f"With its 90% {'bootstrap ' if bootstrapped else ''}band.{shading}",
         y_title=_PERCENT,
@@ -169,7 +167,7 @@ def expected_path(fit: BondFit, years: float = 10) -> Chart:
     years
         How far ahead.
     """
-    table = _named(fit.expected_path(years, maturity=BILL), "expected", "Expected")
+    table = labelled(fit.expected_path(years, maturity=BILL), {"expected": "Expected"})
     forwards = fit.pricer.rates([(start, start + BILL) for start in table.index])
     table["Forward rate"] = forwards.at(fit.solution().factors[-1:])[0]
     answers = _current_forecasts(fit) if reads_surveys(fit) else None
@@ -205,7 +203,7 @@ def fan(
         table,
         title="Short rate"
         if maturity == SHORT_RATE
-        else f"{rate_name(maturity)} {_kind(maturity)}",
+        else f"{rate_name(maturity)} {rate_kind(maturity)}",
         subtitle=f"Central bands of 50, 70 and 90%. The level line is at {round(floor, 2):g}%.",
         x_title="Years ahead",
         y_title=_PERCENT,
@@ -229,26 +227,18 @@ def survey_fit(fit: Any) -> Chart:
     return multiples(panels, title="Surveys and the model's expectations")
 
 
-def _kind(maturity: Maturity) -> str:
-    return "forward" if segment(maturity)[0] else "yield"
-
-
 def _split_since(fit: BondFit, maturity: Maturity, start: When) -> pd.DataFrame:
     return fit.decompose(maturity).loc[fit.curve.between(start).dates]
 
 
-def _parts(fit: BondFit, split: pd.DataFrame, maturity: Maturity) -> pd.DataFrame:
+def named_parts(fit: BondFit, split: pd.DataFrame, maturity: Maturity) -> pd.DataFrame:
     labels = {
         "term_premium": "Term premium",
         "expected": "Expected short rate",
-        "fitted": f"Fitted {_kind(maturity)}",
+        "fitted": f"Fitted {rate_kind(maturity)}",
         **({"convexity": "Convexity"} if fit.convexity == "exclude" else {}),
     }
     return split[list(labels)].rename(columns=labels)
-
-
-def _named(banded: pd.DataFrame, column: str, label: str) -> pd.DataFrame:
-    return banded.rename(columns=lambda name: name.replace(column, label))
 
 
 def horizon_name(start: float, end: float) -> str:

@@ -20,7 +20,7 @@ from riskpremia.errors import OptionError
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import Chart, choice, multiples
 from riskpremia.report.moves import changes_table, moved
-from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
+from riskpremia.report.page import Block, KeyFigure, Page, Section, band_text, headline, long_date
 from riskpremia.report.tables import Table
 from riskpremia.studies.changes import changes
 
@@ -176,7 +176,7 @@ def _answer(fit: BondFit, now: pd.Series, moves: pd.DataFrame) -> str:
     answer = (
         f"On {long_date(fit.curve.dates[-1])} the fitted {rate_name(fit.headline_maturity)} yield "
         f"was {now['fitted']:z.2f}%: {parts} and a term premium of {now['term_premium']:z.2f} "
-        f"(90% band {now['term_premium_lower']:z.2f} to {now['term_premium_upper']:z.2f})."
+        f"({band_text(now, 'term_premium')})."
     )
     if now["term_premium_upper"] - now["term_premium_lower"] > _TOO_WIDE:
         return f"These data cannot pin down the term premium: quote only its band. {answer}"
@@ -188,7 +188,7 @@ def _answer(fit: BondFit, now: pd.Series, moves: pd.DataFrame) -> str:
 
 def _figures(fit: BondFit, now: pd.Series, latest: pd.DataFrame) -> list[KeyFigure]:
     def premium(name: str, row: pd.Series) -> KeyFigure:
-        note = f"90% band {row['term_premium_lower']:z.2f} to {row['term_premium_upper']:z.2f}"
+        note = band_text(row, "term_premium")
         if "true_term_premium" in row:
             note += f"; true value {row['true_term_premium']:z.2f}"
         return KeyFigure(f"{name} term premium", f"{row['term_premium']:z.2f}%", note)
@@ -213,7 +213,9 @@ def _latest(fit: BondFit, splits: Splits, latest: pd.DataFrame, moves: pd.DataFr
     if fit.curve.step < 0.05:  # from the table's own date, so that the two agree
         recent = moves["from"].get("year", last - pd.DateOffset(years=1))
     chart = _by_maturity(
-        fit, splits, lambda split, m: charts.parts_moved(fit, split.loc[recent:], m)
+        fit,
+        splits,
+        lambda split, m: charts.parts_moved(charts.named_parts(fit, split.loc[recent:], m), m),
     )
     shown = latest.loc[list(_on_page(fit))].filter(list(_HEADINGS)).rename(columns=_HEADINGS)
     note = (

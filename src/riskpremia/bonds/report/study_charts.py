@@ -3,7 +3,7 @@
 from riskpremia.bonds.comparison import ModelComparison
 from riskpremia.bonds.fit import BondFit
 from riskpremia.bonds.maturity import rate_name
-from riskpremia.report.drawing import Chart, lines
+from riskpremia.report.drawing import Chart, labelled, lines
 from riskpremia.studies.realtime import RealTime
 
 MODEL_NAMES = {
@@ -61,8 +61,8 @@ def real_time_premium(fit: BondFit, history: RealTime) -> Chart:
         The result of `real_time` for its model.
     """
     maturity = history.maturity or fit.headline_maturity
-    final = fit.bands(maturity).reindex(history.estimates.index)
-    final.columns = final.columns.str.replace("term_premium", "Full sample")
+    final = labelled(fit.bands(maturity), {"term_premium": "Full sample"})
+    final = final.reindex(history.estimates.index)
     return lines(
         final.assign(**{"Real time": history.estimates["term_premium"]}),
         title=f"The {rate_name(maturity)} term premium, then and now",

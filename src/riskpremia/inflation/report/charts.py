@@ -4,12 +4,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from riskpremia.bonds.maturity import Maturity, rate_name, segment
+from riskpremia.bonds.maturity import Maturity, rate_kind, rate_name, segment
 from riskpremia.data.dates import When
 from riskpremia.inflation.fit import InflationFit
 from riskpremia.inflation.pricer import LIQUIDITY, NOMINAL_PARTS
 from riskpremia.report.drawing import Chart, labelled, lines, multiples
-from riskpremia.report.page import long_date
 
 LABELS = {
     "expected_real": "Expected real rate",
@@ -61,23 +60,11 @@ def while_traded(fit: InflationFit, split: pd.DataFrame) -> pd.DataFrame:
 
 def parts_history(split: pd.DataFrame, maturity: Maturity) -> Chart:
     return lines(
-        _nominal(split),
-        title=f"The {_rate(maturity)} and its parts",
+        nominal_parts(split),
+        title=f"The {rate_name(maturity)} {rate_kind(maturity)} and its parts",
         subtitle="The four parts add up to the fitted nominal rate.",
         y_title=_PERCENT,
         levels=[0],
-    )
-
-
-def parts_moved(split: pd.DataFrame, maturity: Maturity) -> Chart:
-    parts = _nominal(split)
-    return lines(
-        100 * (parts - parts.to_numpy()[0]),
-        title=f"What moved the {_rate(maturity)}",
-        subtitle=f"Change since {long_date(parts.index[0])}.",
-        y_title="Basis points",
-        levels=[0],
-        digits=0,
     )
 
 
@@ -141,11 +128,8 @@ def _banded(split: pd.DataFrame, part: str) -> pd.DataFrame:
     return labelled(split, {part: LABELS[part]})
 
 
-def _rate(maturity: Maturity) -> str:
-    return f"{rate_name(maturity)} {'forward' if segment(maturity)[0] else 'yield'}"
-
-
-def _nominal(split: pd.DataFrame) -> pd.DataFrame:
+def nominal_parts(split: pd.DataFrame) -> pd.DataFrame:
+    """The parts of a nominal rate, and their sum, under their names for readers."""
     return split[[*NOMINAL_PARTS, "fitted"]].rename(columns=LABELS | {"fitted": "Fitted"})
 
 

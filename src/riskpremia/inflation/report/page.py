@@ -10,6 +10,7 @@ import pandas as pd
 from riskpremia.bonds.maturity import Maturity, rate_name
 from riskpremia.bonds.pricer import LinearRates, Pricer
 from riskpremia.bonds.report import model as bond
+from riskpremia.bonds.report.charts import parts_moved
 from riskpremia.bonds.report.page import column_name
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.estimation.bands import normal_band
@@ -23,7 +24,7 @@ from riskpremia.inflation.simulated import InflationSample
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import Chart, choice
 from riskpremia.report.moves import changes_table, moved
-from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
+from riskpremia.report.page import Block, KeyFigure, Page, Section, band_text, headline, long_date
 from riskpremia.report.tables import Table
 from riskpremia.studies.changes import changes
 
@@ -85,7 +86,7 @@ def report(
             [
                 _latest_table(fit, latest),
                 changes_table(moves),
-                menu(lambda split, m: charts.parts_moved(split.loc[recent:], m)),
+                menu(lambda split, m: parts_moved(charts.nominal_parts(split.loc[recent:]), m)),
             ],
         ),
         Section(
@@ -191,7 +192,7 @@ def _answer(fit: InflationFit, now: pd.Series, moves: pd.DataFrame) -> str:
 
 
 def _figure(name: str, part: str, now: pd.Series, true: Splits) -> KeyFigure:
-    note = f"90% band {now[f'{part}_lower']:z.2f} to {now[f'{part}_upper']:z.2f}"
+    note = band_text(now, part)
     note += "".join(f"; true value {split[part].iloc[-1]:z.2f}" for split in true.values())
     return KeyFigure(f"{name} {LABELS[part].lower()}", f"{now[part]:z.2f}%", note)
 
@@ -214,8 +215,8 @@ def _liquidity_history(premium: pd.Series, name: str) -> str:
 def _long_run(split: pd.DataFrame, natural_rate: pd.Series | None) -> Section:
     now = split.iloc[-1]
     text = (
-        f"The real short rate expected 5 to 10 years ahead is {now['expected_real']:z.2f}% (90% "
-        f"band {now['expected_real_lower']:z.2f} to {now['expected_real_upper']:z.2f})."
+        f"The real short rate expected 5 to 10 years ahead is {now['expected_real']:z.2f}% "
+        f"({band_text(now, 'expected_real')})."
     )
     if natural_rate is not None:
         text += (

@@ -11,7 +11,7 @@ from riskpremia.data.maturities import maturity_label
 from riskpremia.estimation.bands import LEVEL
 from riskpremia.report.document import Report
 from riskpremia.report.moves import changes_table
-from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
+from riskpremia.report.page import Block, KeyFigure, Page, Section, band_text, headline, long_date
 from riskpremia.report.tables import Table
 from riskpremia.rstar.fit import DRAWS, SERIES, NaturalRateFit
 from riskpremia.rstar.published import latest_published
@@ -158,7 +158,7 @@ def report(
 
 def _answer(fit: NaturalRateFit, series: pd.DataFrame) -> str:
     last = series.iloc[-1]
-    band = f" ({_band(last, 'rstar')})" if "rstar_lower" in last else ""
+    band = f" ({band_text(last, 'rstar')})" if "rstar_lower" in last else ""
     evidence = "Surveys and yields" if fit.tracks else "Yields"
     paper = f" The paper's regression, on yields alone, gives {last['rstar_paper']:z.2f}%."
     return (
@@ -168,18 +168,14 @@ def _answer(fit: NaturalRateFit, series: pd.DataFrame) -> str:
     )
 
 
-def _band(row: pd.Series, name: str) -> str:
-    return f"{LEVEL:.0%} band {row[f'{name}_lower']:z.2f} to {row[f'{name}_upper']:z.2f}"
-
-
 def _figures(fit: NaturalRateFit, last: pd.Series, paper: pd.Series) -> list[KeyFigure]:
     figures = []
     for name, label in (("rstar", "Natural rate r*"), ("inflation", "Long-run inflation")):
-        notes = [_band(last, name)] if f"{name}_lower" in last else []
+        notes = [band_text(last, name)] if f"{name}_lower" in last else []
         notes += [f"true value {last[f'{name}_true']:z.2f}"] if f"{name}_true" in last else []
         figures.append(KeyFigure(label, f"{last[name]:z.2f}%", "; ".join(notes)))
     if fit.tracks:
-        note = _band(paper, "rstar") if "rstar_lower" in paper else ""
+        note = band_text(paper, "rstar") if "rstar_lower" in paper else ""
         figures.insert(
             1, KeyFigure("r* by the paper's regression", f"{paper['rstar']:z.2f}%", note)
         )

@@ -5,7 +5,7 @@ import pandas as pd
 from riskpremia.bonds.maturity import SHORT_RATE, rate_name
 from riskpremia.bonds.shadow.fit import ShadowRateFit
 from riskpremia.bonds.simulated import BondSample
-from riskpremia.report.drawing import Chart, lines
+from riskpremia.report.drawing import Chart, labelled, lines
 from riskpremia.report.page import long_date
 
 _PERCENT = "Percent a year"
@@ -25,7 +25,7 @@ def shadow_rate(
     truth
         The sample that simulated data came from, to draw beside the estimate.
     """
-    table = fit.shadow_rate().rename(columns=lambda c: c.replace("shadow_rate", "Shadow rate"))
+    table = labelled(fit.shadow_rate(), {"shadow_rate": "Shadow rate"})
     table[f"{rate_name(fit.curve.maturities[0])} yield"] = fit.curve.yields.iloc[:, 0]
     table["Floor"] = fit.floor
     if published is not None:
