@@ -157,6 +157,8 @@ def test_conditions_are_read_from_wide_and_long_files(fits, tmp_path, text):
     read = fits["affine"].scenarios(given=tmp_path / "view.csv").conditions
     typed = fits["affine"].scenarios(given=["3m=2@2027-06", "10y=4.5@2033-12"]).conditions
     pd.testing.assert_frame_equal(read, typed)
+    nested = {"3m": {"2027-06": 2}, 10: {"2033-12": 4.5}}
+    pd.testing.assert_frame_equal(fits["affine"].scenarios(given=nested).conditions, typed)
 
 
 @for_any(st.dates(pd.Timestamp("1990").date(), pd.Timestamp("2040").date()), st.integers(1, 400))

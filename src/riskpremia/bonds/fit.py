@@ -162,7 +162,8 @@ class BondFit(Decomposition):
             How many, and how far ahead.
         given
             Future yields that every path must meet, in percent: text such as "3m=2@2026-06"; a file
-            or a data frame with dates, and a column for each maturity; or a list of these.
+            or a data frame with dates, and a column for each maturity; that frame as a dict, such
+            as {"3m": {"2026-06": 2}}; or a list of these.
         seed, jobs
             The same seed gives the same paths on any number of threads.
         tolerance

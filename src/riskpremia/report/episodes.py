@@ -106,4 +106,4 @@ def _shown(table: pd.DataFrame) -> list[Block]:
     note = "Basis points. ± is the reach of a 90% band for the change itself."
     if "fitted" in table:
         note += " The parts add up to the fitted change. Observed is of the yields that were read."
-    return [chart, Table(f"Changes, {period}", shown.rename_axis("Maturity"), 1, note)]
+    return [chart, Table(f"Changes, {period}", shown.T.rename_axis("Change"), 1, note)]

@@ -1,7 +1,7 @@
 """Conditions on future yields, from a file, a data frame or text such as "3m=2@2026-06"."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
@@ -18,7 +18,8 @@ from riskpremia.data.parsing.layout import name_key
 from riskpremia.data.parsing.table import TextTable, read_table
 from riskpremia.errors import CellError, DataError, OptionError
 
-Given: TypeAlias = str | Path | pd.DataFrame | Iterable[str | Path | pd.DataFrame]
+Source: TypeAlias = str | Path | pd.DataFrame | Mapping
+Given: TypeAlias = Source | Sequence[Source]
 
 HIGHEST = 100  # percent; a larger value is in basis points
 MOST = 1000
@@ -35,7 +36,7 @@ def read_conditions(
 ) -> pd.DataFrame:
     """A row for each condition: date, month, maturity, value and tolerance. See `scenarios`."""
     today = fit.curve.dates[-1]
-    sources = [given] if isinstance(given, str | Path | pd.DataFrame) else given
+    sources = given if isinstance(given, list | tuple) else [given]
     rows = pd.concat([_rows(_table(source, date_order), today) for source in sources])
     rows = rows.fillna({"tolerance": tolerance}).drop_duplicates(["month", "maturity", "value"])
     if len(rows) > MOST:
@@ -68,9 +69,16 @@ def read_conditions(
     return rows.sort_values("month", kind="stable", ignore_index=True)
 
 
-def _table(source: str | Path | pd.DataFrame, date_order: DateOrder | None) -> TextTable:
-    if isinstance(source, pd.DataFrame):
-        return TextTable.from_frame(source, date_order=date_order)
+def _table(source: Source, date_order: DateOrder | None) -> TextTable:
+    if not isinstance(source, str | Path):
+        try:
+            frame = pd.DataFrame(source)
+        except (TypeError, ValueError):
+            raise OptionError(
+                'Write `given` like "3m=2@2026-06" or {"3m": {"2026-06": 2}}, or give a file or a '
+                "data frame."
+            ) from None
+        return TextTable.from_frame(frame, date_order=date_order)
     if not is_inline(source):
         return read_table(source, date_order=date_order)
     if not (match := _INLINE.fullmatch(str(source))):

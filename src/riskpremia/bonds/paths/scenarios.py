@@ -79,7 +79,7 @@ class Scenarios(Summarized):
         if seed < 0 or (jobs is not None and jobs < 1):
             raise OptionError("Give a `seed` of 0 or more, and `jobs` of 1 or more.")
         months, rows, conditioning = whole_months(years), None, None
-        if given is not None and (isinstance(given, pd.DataFrame) or given):
+        if given is not None and not (isinstance(given, list | tuple) and not given):
             rows = read_conditions(fit, given, months, tolerance, date_order)
         with one_thread():
             motion = Motion.of(fit, measure, months)
@@ -261,7 +261,16 @@ class Scenarios(Summarized):
         return Summary(f"Scenarios from {first:%Y-%m-%d} to {last:%Y-%m-%d}", tables, notes)
 
     def _rates(self, maturities: Sequence[Maturity | None]) -> Rates:
-        return self.fit.pricer.rates([self.fit.within_reach(each) for each in maturities])
+        chosen = [self.fit.within_reach(each, extrapolate=True) for each in maturities]
+        if (
+            max(segment(each)[1] for each in chosen)
+            > (longest := self.fit.curve.maturities[-1]) + 0.01
+        ):
+            raise OptionError(
+                f"The model read yields only up to {longest:g} years. Ask for shorter ones, or "
+                "estimate it again on longer maturities."
+            )
+        return self.fit.pricer.rates(chosen)
 
     def _returns(self, bonds: Bonds, horizon: float) -> tuple[pd.Index, Iterator[Array]]:
         flows = CashFlows.of(self.fit, bonds)

@@ -60,7 +60,7 @@ def scenarios(
 ) -> None:
     """Draw paths of the whole yield curve, free or given some yields, and value bonds on them."""
     if sample == (model is not None):
-        raise OptionError("Give either the model.json that `termpremium` wrote, or --sample.")
+        raise OptionError("Give either the model.json that termpremium wrote, or --sample.")
     if horizon is not None and bonds is None:
         raise OptionError("--horizon is how long bonds are held. Add --bonds, or use --years.")
 
@@ -79,7 +79,7 @@ def scenarios(
             truth = rp.samples.termpremium(seed, every="ME")
         fit = rp.load(model) if model else rp.AffineModel().fit(truth.curve, truth.surveys)
         if not isinstance(fit, BondFit):
-            raise OptionError(f"{model} is no model of bonds. Give one that `termpremium` wrote.")
+            raise OptionError(f"{model} is no model of bonds. Give one that termpremium wrote.")
         drawn = fit.scenarios(
             paths,
             years,
@@ -95,7 +95,7 @@ def scenarios(
                 drawn,
                 maturities=parse_maturities(maturities) if maturities else None,
                 bonds=None if bonds is None else fit.read_bonds(bonds, date_order=date_order),
-                horizon=min(1, years) if horizon is None else horizon,
+                horizon=min(1, drawn.horizons[-1]) if horizon is None else horizon,
                 write_paths=write_paths,
             )
         )

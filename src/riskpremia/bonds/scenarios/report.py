@@ -18,6 +18,7 @@ from riskpremia.report.drawing import Chart, bars, choice, histogram, lines
 from riskpremia.report.episodes import part_name
 from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
 from riskpremia.report.tables import Table
+from riskpremia.studies.staleness import lagging_yields
 
 IN_CSV = 100  # paths, few enough for a spreadsheet
 _MONTHS = (0, 3, 6, 12, 24, 36, 60, 120, 240, 360)
@@ -101,7 +102,7 @@ def report(
         f"{drawn.measure} measure",
         answer=answer,
         figures=figures,
-        cautions=cautions + _floor_cautions(fit, quantiles),
+        cautions=[*lagging_yields(fit), *cautions, *_floor_cautions(fit, quantiles)],
         sections=sections,
         method=_method(drawn, bonds is not None),
         provenance=about.provenance(fit),
@@ -193,7 +194,7 @@ def _floor_cautions(fit: BondFit, quantiles: pd.DataFrame) -> list[str]:
         return []
     return [
         f"This model knows no floor: at worst, one path in 20 has a 3-month yield below "
-        f"{lowest:.1f}%. A model from `termpremium --model shadow` respects one."
+        f"{lowest:.1f}%. A model from termpremium --model shadow respects one."
     ]
 
 
