@@ -133,7 +133,13 @@ class Fit(Summarized):
 
     @abstractmethod
     def update(self, new_data: Any) -> Self:
-        """The same parameters on newer data. Earlier filtered values do not move."""
+        """The same parameters on newer data. Earlier filtered values do not move.
+
+        Parameters
+        ----------
+        new_data
+            The latest rows, or a whole history.
+        """
 
     @property
     def description(self) -> Description:

@@ -71,6 +71,15 @@ class Scenarios(Summarized):
         jobs: int | None,
         date_order: DateOrder | None,
     ) -> Self:
+        """Draw paths from a fit.
+
+        Parameters
+        ----------
+        fit
+            A fitted bond model.
+        paths, years, given, tolerance, measure, seed, jobs, date_order
+            As for `BondFit.scenarios`.
+        """
         check_choice("`measure`", measure, Probability)
         if not isinstance(paths, Integral) or not 1 <= paths <= MOST_PATHS:
             raise OptionError(f"Cannot draw {paths} paths. Set `paths` from 1 to {MOST_PATHS:,}.")
