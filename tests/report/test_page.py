@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from riskpremia.data.source import SIMULATED, Source
-from riskpremia.report.page import headline
+from riskpremia.report.page import page_title
 
 
 @pytest.mark.parametrize(
@@ -19,4 +19,4 @@ from riskpremia.report.page import headline
     ],
 )
 def test_a_title_names_what_is_known_of_the_market_and_the_data(source, about):
-    assert headline("Premium", source, date(2025, 3, 3)) == f"Premium: {about}3 March 2025"
+    assert page_title("Premium", source, date(2025, 3, 3)) == f"Premium: {about}3 March 2025"

@@ -10,7 +10,7 @@ import pytest
 import riskpremia as rp
 from riskpremia.data.source import Source
 from riskpremia.data.sources.recipes import read_again
-from riskpremia.studies.updating import tracked, with_news
+from riskpremia.studies.updating import headline_series, with_news
 
 FOLDER = Path(__file__).parent / "format_1"
 LAST_VALUE_WHEN_SAVED = {
@@ -25,13 +25,13 @@ LAST_VALUE_WHEN_SAVED = {
 @pytest.mark.parametrize("kind", LAST_VALUE_WHEN_SAVED)
 def test_a_file_of_the_first_format_loads_saves_and_reports_an_update(kind, tmp_path):
     fit = rp.load(FOLDER / f"{kind}.json")
-    assert tracked(fit).iloc[-1, 0] == pytest.approx(LAST_VALUE_WHEN_SAVED[kind], abs=1e-5)
+    assert headline_series(fit).iloc[-1, 0] == pytest.approx(LAST_VALUE_WHEN_SAVED[kind], abs=1e-5)
 
     with_news(rp.make_report(fit), previous=fit).write(tmp_path)
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert (summary["new_dates"], summary["revision_bp"]) == (0, None)
     assert summary["changes_bp"]["year"]
-    assert tracked(rp.load(tmp_path / "model.json")).equals(tracked(fit))
+    assert headline_series(rp.load(tmp_path / "model.json")).equals(headline_series(fit))
 
 
 @pytest.mark.parametrize("kind", LAST_VALUE_WHEN_SAVED)
@@ -53,10 +53,12 @@ def test_models_of_different_kinds_are_not_compared():
 @pytest.mark.parametrize("kind", LAST_VALUE_WHEN_SAVED)
 def test_a_model_taken_back_and_continued_is_the_same(kind):
     fit = rp.load(FOLDER / f"{kind}.json")
-    whole = tracked(fit)
+    whole = headline_series(fit)
     back = fit.until(whole.index[-6])
-    pd.testing.assert_frame_equal(tracked(back), whole[:-5], check_freq=False)
-    pd.testing.assert_frame_equal(tracked(back.continued(fit.datasets)), whole, check_freq=False)
+    pd.testing.assert_frame_equal(headline_series(back), whole[:-5], check_freq=False)
+    pd.testing.assert_frame_equal(
+        headline_series(back.continued(fit.datasets)), whole, check_freq=False
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from riskpremia.errors import ARGUMENT
 
 if TYPE_CHECKING:
-    from riskpremia.report.page import Block, Page
+    from riskpremia.report.page import Content, Page
 
 
 def as_options(message: str) -> str:
@@ -20,7 +20,7 @@ def page_with_options(page: "Page") -> "Page":
 
     from riskpremia.report.tables import Table
 
-    def reworded(block: "Block") -> "Block":
+    def reworded(block: "Content") -> "Content":
         if isinstance(block, Table):
             return replace(block, note=as_options(block.note))
         return as_options(block) if isinstance(block, str) else block

@@ -9,8 +9,8 @@ from riskpremia.data.dates import When, span
 from riskpremia.errors import OptionError
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import bars
-from riskpremia.report.moves import moved
-from riskpremia.report.page import Block, Section, long_date
+from riskpremia.report.moves import move_text
+from riskpremia.report.page import Content, Section, long_date
 from riskpremia.report.tables import Table
 
 Episodes = Iterable[str | tuple[When, When]]
@@ -80,13 +80,13 @@ def _told(table: pd.DataFrame, maturity: str) -> str:
     rate = f"{maturity} forward" if maturity.count("y") > 1 else f"{maturity[:-1]}-year yield"
     whole = "the parts of the long-run short rate moved"
     if "fitted" in row:
-        whole = f"the fitted {rate} {moved(row['fitted'])}"
+        whole = f"the fitted {rate} {move_text(row['fitted'])}"
     elif "observed" in row:
-        whole = f"the {rate} {moved(row['observed'])}"
+        whole = f"the {rate} {move_text(row['observed'])}"
     return f"From {_period(table)} {whole}. In basis points, with 90% bands: {parts}."
 
 
-def _shown(table: pd.DataFrame) -> list[Block]:
+def _shown(table: pd.DataFrame) -> list[Content]:
     parts, period = _parts(table), _period(table)
     drawn = {
         f"{name}{limit}": table[f"{part}{limit}"]

@@ -18,7 +18,7 @@ from riskpremia.report.chartdata import ChartData
 from riskpremia.report.tables import Table
 from riskpremia.results import plain
 
-Block = str | Chart | Table
+Content = str | Chart | Table
 """A paragraph of plain text, a chart with a title, or a table."""
 
 _UNCREDITED = ("Data frame", "Yields from file", "User's file")
@@ -38,7 +38,7 @@ class Section:
     """A heading, listed in the page's contents, and what stands under it."""
 
     title: str
-    blocks: Sequence[Block]
+    blocks: Sequence[Content]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ class Page:
     Attributes
     ----------
     title
-        As `headline` makes it. What follows the first colon is set in smaller type.
+        As `page_title` makes it. What follows the first colon is set in smaller type.
     answer
         The result in a sentence or two. The terminal shows it too, with the figures and cautions.
     cautions
@@ -63,7 +63,7 @@ class Page:
     figures: Sequence[KeyFigure] = ()
     cautions: Sequence[str] = ()
     sections: Sequence[Section] = ()
-    method: Sequence[Block] = ()
+    method: Sequence[Content] = ()
     provenance: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     simulated: bool = False
 
@@ -81,7 +81,7 @@ class Page:
         unsaid = self.simulated and "simulated" not in self.title.lower()
         return f"{self.title} (simulated data)" if unsaid else self.title
 
-    def _blocks(self) -> Iterator[Block]:
+    def _blocks(self) -> Iterator[Content]:
         for section in self.sections:
             yield from section.blocks
         yield from self.method
@@ -109,7 +109,7 @@ class Page:
         )
 
 
-def headline(subject: str, source: Source, day: date) -> str:
+def page_title(subject: str, source: Source, day: date) -> str:
     """A title that names the market, the data and the date.
 
     For example, "Term premium: Euro area (European Central Bank), 3 March 2025".

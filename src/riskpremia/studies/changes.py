@@ -18,7 +18,7 @@ _HORIZONS = {  # each with its length in days
 _LONGEST_CLOSURE = 4  # days, as at Easter
 
 
-def changes(series: pd.DataFrame, since: Mapping[str, When] | None = None) -> pd.DataFrame:
+def period_changes(series: pd.DataFrame, since: Mapping[str, When] | None = None) -> pd.DataFrame:
     """The change in each column up to the last date, in basis points, and the date it is `from`.
 
     There is a row for each of day, week, month, quarter and year that the data's frequency,

@@ -10,16 +10,16 @@ from riskpremia.errors import DataError, OptionError
 from riskpremia.families import family_of
 from riskpremia.report.document import Report, extended
 from riskpremia.report.drawing import lines
-from riskpremia.report.moves import CHANGES, changes_table, moved
-from riskpremia.report.page import Block, Section, long_date
+from riskpremia.report.moves import CHANGES, changes_table, move_text
+from riskpremia.report.page import Content, Section, long_date
 from riskpremia.report.tables import Table
 from riskpremia.results import Fit
-from riskpremia.studies import changes as studies
+from riskpremia.studies.changes import episode_dates, period_changes
 
 _UNMOVED = 1e-6  # points; rounding in a saved file is far smaller
 
 
-def tracked(fit: Fit) -> pd.DataFrame:
+def headline_series(fit: Fit) -> pd.DataFrame:
     """The few filtered series, in percent, whose changes an update reports; the main one first."""
     if (headline := family_of(fit).headline) is None:
         raise OptionError("This model has no dated series. Give one that was estimated on data.")
@@ -46,12 +46,10 @@ def changes(fit: Fit, since: When = None, until: When = None) -> pd.DataFrame:
         A row for the last day, week, month, quarter and year, as far as the data's frequency
         allows, and one for `since`. The column `from` holds the date that each starts at.
     """
-    series = tracked(fit).dropna()
+    series = headline_series(fit).dropna()
     if until is not None:
-        series = series.loc[
-            : studies.episode_dates(series.index, since or series.index[0], until)[1]
-        ]
-    return studies.changes(series, _since(since))
+        series = series.loc[: episode_dates(series.index, since or series.index[0], until)[1]]
+    return period_changes(series, _since(since))
 
 
 def revision(previous: Fit, current: Fit) -> pd.DataFrame:
@@ -69,13 +67,13 @@ def revision(previous: Fit, current: Fit) -> pd.DataFrame:
         current data under the previous parameters; `parameters`, the further effect of the current
         parameters; and `current`, the sum of the three.
     """
-    before, after = tracked(previous), tracked(current)
+    before, after = headline_series(previous), headline_series(current)
     if previous.kind != current.kind or before.columns[0] != after.columns[0]:
         raise OptionError(
             f"The previous model gives the {before.columns[0]} ({previous.kind}), and this one the "
             f"{after.columns[0]} ({current.kind}). Give two estimates of the same model."
         )
-    return _by_cause(before, tracked(previous.continued(current.datasets)), after)
+    return _by_cause(before, headline_series(previous.continued(current.datasets)), after)
 
 
 def _by_cause(before: pd.DataFrame, between: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
@@ -109,13 +107,13 @@ def with_news(
     `frozen` says that the two have the same parameters, which saves filtering a third time.
     """
     assert report.fit is not None
-    before, after = tracked(previous), tracked(report.fit)
+    before, after = headline_series(previous), headline_series(report.fit)
     revised = _by_cause(before, after, after) if frozen else revision(previous, report.fit)
     causes = revised.loc[:, (slice(None), ["data", "parameters"])]
     was_revised = bool((causes.abs() > _UNMOVED).any(axis=None))
     series, last_seen = after.dropna(), before.dropna().index[-1]
     added = int((series.index > last_seen).sum())
-    moves = studies.changes(series, ({"new dates": last_seen} if added else {}) | _since(since))
+    moves = period_changes(series, ({"new dates": last_seen} if added else {}) | _since(since))
 
     news = f"The data add no dates after {long_date(last_seen)}, where the last run ended."
     if added:
@@ -123,7 +121,7 @@ def with_news(
         news = (
             f"Since the last run, which ended on {long_date(last_seen)}, the data add {added:,} "
             f"date{'s' * (added > 1)}. "
-        ) + " ".join(f"{name} {moved(step)}." for name, step in steps.items())
+        ) + " ".join(f"{name} {move_text(step)}." for name, step in steps.items())
     elif series.index[-1] < last_seen:
         news = (
             f"The model was taken back from {long_date(last_seen)} to "
@@ -132,7 +130,7 @@ def with_news(
             else f"These data end before the previous model's, on {long_date(series.index[-1])}."
         )
     news += " " + (_revision_sentence(revised, frozen) if was_revised else "History is unchanged.")
-    blocks: list[Block] = [changes_table(moves)]
+    blocks: list[Content] = [changes_table(moves)]
     blocks += _revision_blocks(revised) if was_revised else []
 
     summary = {
@@ -194,7 +192,7 @@ def _revision_sentence(revised: pd.DataFrame, frozen: bool) -> str:
     )
 
 
-def _revision_blocks(revised: pd.DataFrame) -> list[Block]:
+def _revision_blocks(revised: pd.DataFrame) -> list[Content]:
     name, headings = revised.columns[0][0], {"data": "From data", "parameters": "From parameters"}
     chart = lines(
         100 * revised[name][list(headings)].rename(columns=headings),

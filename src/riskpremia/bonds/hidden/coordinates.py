@@ -11,7 +11,7 @@ from scipy.linalg import block_diag
 from riskpremia.arrays import Array
 from riskpremia.bonds.dynamics import Dynamics
 from riskpremia.bonds.hidden import equations
-from riskpremia.bonds.hidden.parameters import pack, paper_parameters
+from riskpremia.bonds.hidden.parameters import paper_form, paper_parameters
 from riskpremia.bonds.pricing import companion, per_month, summed_loadings
 from riskpremia.estimation.space import Block, ParameterSpace
 from riskpremia.estimation.transforms import sd_to_theta
@@ -107,7 +107,7 @@ class Coordinates(ParameterSpace):
     def decode(self, theta: Array) -> Array:
         """The parameters of Table 1."""
         dynamics, system = self.dynamics(theta)
-        return pack(dynamics, np.sqrt(system.variances[0]), system.loadings[:, : self.priced])
+        return paper_form(dynamics, np.sqrt(system.variances[0]), system.loadings[:, : self.priced])
 
     def encode(self, params: Array) -> Array:
         """The inverse of `decode`. Where roots must be real, their imaginary parts are dropped."""

@@ -103,7 +103,7 @@ def from_symbols(given: Mapping[str, Any], n: int) -> Array:
     return np.concatenate(list(parts.values()))
 
 
-def pack(dynamics: Dynamics, error_sd: float, loadings: Array) -> Array:
+def paper_form(dynamics: Dynamics, error_sd: float, loadings: Array) -> Array:
     """The parameters of a model whose priced factors have these orthonormal `loadings`.
 
     Each component is signed to raise the longest yield. Exactly hidden factors come last, in

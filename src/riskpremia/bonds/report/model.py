@@ -12,7 +12,7 @@ from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.bonds.simulated import BondSample
 from riskpremia.data.maturities import maturity_label
 from riskpremia.report.drawing import Chart, lines
-from riskpremia.report.page import Block, Section
+from riskpremia.report.page import Content, Section
 from riskpremia.report.tables import Table
 from riskpremia.studies.staleness import lagging_yields
 
@@ -82,7 +82,7 @@ def prior_effect(fit: BondFit) -> list[Chart]:
 def fit_section(fit: BondFit, bootstrap: BondBootstrap | None, truth: BondSample | None) -> Section:
     rmse = 100 * (fit.residuals**2).stack().mean() ** 0.5
     errors = _thinned(fit.yield_errors).rename(index=maturity_label, columns=ERROR_HEADINGS)
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         f"The model misses the observed yields by {rmse:.1f} basis points (RMSE).",
         Table("Yield errors", errors.rename_axis("Maturity"), 1, "Observed less fitted, in bp."),
     ]
@@ -108,7 +108,7 @@ def fit_section(fit: BondFit, bootstrap: BondBootstrap | None, truth: BondSample
     return Section("Fit", blocks)
 
 
-def method(fit: BondFit, bootstrap: BondBootstrap | None) -> list[Block]:
+def method(fit: BondFit, bootstrap: BondBootstrap | None) -> list[Content]:
     if fit.convexity == "include":
         definition = "It includes convexity, as the Federal Reserve Board's does."
     else:

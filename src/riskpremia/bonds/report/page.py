@@ -19,10 +19,18 @@ from riskpremia.bonds.simulated import BondSample
 from riskpremia.errors import OptionError
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import Chart, choice, multiples
-from riskpremia.report.moves import changes_table, moved
-from riskpremia.report.page import Block, KeyFigure, Page, Section, band_text, headline, long_date
+from riskpremia.report.moves import changes_table, move_text
+from riskpremia.report.page import (
+    Content,
+    KeyFigure,
+    Page,
+    Section,
+    band_text,
+    long_date,
+    page_title,
+)
 from riskpremia.report.tables import Table
-from riskpremia.studies.changes import changes
+from riskpremia.studies.changes import period_changes
 
 Splits = dict[str, pd.DataFrame]
 
@@ -64,7 +72,7 @@ def report(
     splits, path = dict(zip(maturities, tables, strict=True)), policy_path(fit)
     latest = pd.DataFrame({key: split.iloc[-1] for key, split in splits.items()}).T
     years = fit.headline_maturity
-    now, moves = latest.loc[f"{years:g}y"], changes(tracked(fit))
+    now, moves = latest.loc[f"{years:g}y"], period_changes(headline_series(fit))
     chances = _floor_chances(fit, floor)
     near_floor = charts.near_floor(fit, floor)
     history = _by_maturity(
@@ -76,7 +84,7 @@ def report(
     parts += [charts.parts_history(fit, splits["5y5y"], "5y5y")] if "5y5y" in splits else []
     first, last = fit.curve.dates[[0, -1]]
     page = Page(
-        title=headline("Term premium", fit.curve.source, last),
+        title=page_title("Term premium", fit.curve.source, last),
         subtitle=f"{about.title(fit)} · {long_date(first)} to {long_date(last)} · "
         f"the premium {fit.convexity}s convexity",
         answer=_answer(fit, now, moves),
@@ -114,7 +122,7 @@ def report(
     )
 
 
-def tracked(fit: BondFit) -> pd.DataFrame:
+def headline_series(fit: BondFit) -> pd.DataFrame:
     """The headline maturity's premium, the other parts of its yield, and their sum."""
     years = fit.headline_maturity
     labels = {
@@ -181,7 +189,7 @@ def _answer(fit: BondFit, now: pd.Series, moves: pd.DataFrame) -> str:
     if now["term_premium_upper"] - now["term_premium_lower"] > _TOO_WIDE:
         return f"These data cannot pin down the term premium: quote only its band. {answer}"
     for period in moves.index.intersection(["month", "quarter", "year"])[:1]:
-        premium, expected = map(moved, moves.loc[period].iloc[1:3])
+        premium, expected = map(move_text, moves.loc[period].iloc[1:3])
         answer += f" Over the past {period} the premium {premium} and expectations {expected}."
     return answer
 
@@ -268,7 +276,7 @@ def _outlook(fit: BondFit, path: pd.DataFrame, chances: pd.DataFrame, floor: flo
         1,
         f"Percent. The model knows no floor. Dates are marked as near it when {NEAR_FLOOR}.",
     )
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         charts.expected_path(fit),
         _path_table(path),
         *about.latest_surveys(fit),

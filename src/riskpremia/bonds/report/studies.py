@@ -9,7 +9,7 @@ from riskpremia.bonds.report import study_charts as charts
 from riskpremia.bonds.report.study_charts import MODEL_NAMES
 from riskpremia.data.maturities import maturity_label
 from riskpremia.report.document import Report, extended
-from riskpremia.report.page import Block, Section, long_date
+from riskpremia.report.page import Content, Section, long_date
 from riskpremia.report.tables import Table
 from riskpremia.studies.realtime import RealTime
 
@@ -26,7 +26,7 @@ def with_comparison(report: Report, comparison: ModelComparison) -> Report:
     premia, published_series = comparison.premia, comparison.published_series
     now = premia.iloc[-1]
     said = ", ".join(f"{now[name]:z.2f} ({MODEL_NAMES[name]})" for name in comparison.fits)
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         f"On {long_date(premia.index[-1])} the models put the {rate_name(comparison.maturity)} "
         f"premium at {said}. They are {now['spread']:.2f} points apart, against "
         f"{premia['spread'].mean():.2f} on average.",
@@ -80,7 +80,7 @@ def with_real_time(report: Report, fit: BondFit, history: RealTime) -> Report:
     final = fit.decompose(history.maturity or fit.headline_maturity)["term_premium"]
     revisions = 100 * (final - history.estimates["term_premium"]).dropna()
     rmse, accuracy = (revisions**2).mean() ** 0.5, history.accuracy()
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         "The model was estimated anew at the end of each month, on only the yields and surveys "
         f"released by then. Later data have revised those estimates by {rmse:.0f} basis points "
         f"(RMSE), and by {revisions.abs().max():.0f} at most. {history.note}",

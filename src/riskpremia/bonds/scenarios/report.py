@@ -16,7 +16,7 @@ from riskpremia.bonds.report import model as about
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import Chart, bars, choice, histogram, lines
 from riskpremia.report.episodes import part_name
-from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
+from riskpremia.report.page import Content, KeyFigure, Page, Section, long_date, page_title
 from riskpremia.report.tables import Table
 from riskpremia.studies.staleness import lagging_yields
 
@@ -97,7 +97,7 @@ def report(
         files["bonds.csv"] = table = holdings.join(returns.add_prefix("return_"))
         summary |= {"horizon": horizon, "bonds": table}
     page = Page(
-        title=headline("Rate scenarios", fit.curve.source, drawn.dates[0]),
+        title=page_title("Rate scenarios", fit.curve.source, drawn.dates[0]),
         subtitle=f"{about.title(fit)} · {drawn.paths:,} paths to {long_date(drawn.dates[-1])} · "
         f"{drawn.measure} measure",
         answer=answer,
@@ -227,7 +227,7 @@ def _histogram(returns: pd.Series, horizon: float) -> Chart:
 
 def _bond_blocks(
     fit: BondFit, holdings: pd.DataFrame, returns: pd.DataFrame, horizon: float
-) -> list[Block]:
+) -> list[Content]:
     def table(title: str, frame: pd.DataFrame, note: str, digits: int = 2) -> Table:
         return Table(title, frame.rename_axis("Bond"), digits, note, folded=len(frame) > 25)
 
@@ -267,8 +267,8 @@ def _bond_blocks(
     ]
 
 
-def _method(drawn: Scenarios, with_bonds: bool) -> list[Block]:
-    blocks: list[Block] = [
+def _method(drawn: Scenarios, with_bonds: bool) -> list[Content]:
+    blocks: list[Content] = [
         f"Paths start from the factors of {long_date(drawn.dates[0])}, and move monthly, from seed "
         f"{drawn.seed}. {_MEASURES[drawn.measure]} Besides future shocks, each has its own error "
         "in today's factors and in the estimated parameters, to first order. Shocks are normal, "

@@ -10,7 +10,7 @@ from riskpremia.disasters.outliers import suspect_moves
 from riskpremia.disasters.report.charts import disaster_beliefs
 from riskpremia.disasters.study import DisasterStudy
 from riskpremia.report.drawing import lines, multiples
-from riskpremia.report.page import Block, Section
+from riskpremia.report.page import Content, Section
 
 _MOST_SPELLS = 5
 
@@ -91,7 +91,7 @@ def section(histories: Mapping[str, pd.DataFrame], truth: pd.DataFrame | None) -
         lines(column("risk_premium"), title="Expected premium", y_title="% a year", shade=shade),
         lines(column("price_dividend"), title="Price over dividend", y_title="Ratio", shade=shade),
     ]
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         "Rational agents start sure that there is no disaster, and then see one year at a time. "
         "In this model a disaster is any lasting shift in growth, so a long boom counts too: its "
         "believed severity is positive. While no disaster is suspected, the severity of the next "

@@ -16,7 +16,7 @@ from riskpremia.disasters.report.charts import VARIANT_LABELS
 from riskpremia.disasters.study import CAPPED, CalibrationResults, DisasterStudy
 from riskpremia.disasters.sweeps import YEARS, sweep_table
 from riskpremia.report.document import Report
-from riskpremia.report.page import Block, Page, Section
+from riskpremia.report.page import Content, Page, Section
 from riskpremia.report.tables import Table
 
 _REPORTED, _DATA = paper.RETURN_MOMENTS.loc["rational"], paper.RETURN_MOMENTS.loc["data"]
@@ -126,7 +126,7 @@ def _cautions(study: DisasterStudy, simulated: bool) -> list[str]:
 
 
 def _moments(study: DisasterStudy) -> Section:
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         "No disaster happens on these paths, so the dividend yield varies only through agents "
         "mistaking ordinary bad years for one. For the US from 1948 to 2008 the paper reports a "
         f"risk-free rate of {_DATA['riskfree_mean']}% with a volatility of "
@@ -146,7 +146,7 @@ def _moments(study: DisasterStudy) -> Section:
 
 
 def _sweeps(study: DisasterStudy) -> list[Section]:
-    blocks: list[Block] = []
+    blocks: list[Content] = []
     for name, results in study.sweeps.items():
         blocks.append(charts.disaster_sweep(sweep_table(name, results)))
         blocks.append(tables.values_table(name, results))
@@ -165,7 +165,7 @@ def _episode(solved: Mapping[str, CalibrationResults]) -> list[Section]:
         return []
     shaded = "The disaster is shaded."
     title = "The believed probability of a disaster (Figure 1)"
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         "A disaster lowers growth by 4 points a year from year 5 to year 10, and nothing else "
         "happens. Agents who must also learn its severity take longer to recognise it.",
         charts.disaster_beliefs(learners, title=title, subtitle=shaded, shade=disaster),
@@ -211,10 +211,12 @@ def _robustness(study: DisasterStudy) -> Section:
     return Section("Robustness", [moments, *why, regressions])
 
 
-def _method(study: DisasterStudy, errors: Mapping[str, Mapping[str, pd.DataFrame]]) -> list[Block]:
+def _method(
+    study: DisasterStudy, errors: Mapping[str, Mapping[str, pd.DataFrame]]
+) -> list[Content]:
     values = study.asked.model.params.astype(object).fillna("none")
     published = Calibration().params.astype(object).fillna("none")
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         "Consumption grows at a constant mean rate, except in disasters, which start and end at "
         "random and each have their own severity. Agents see only consumption. Each year they test "
         "whether a disaster is under way, and while they cannot reject it they update both its "

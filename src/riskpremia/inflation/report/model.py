@@ -11,7 +11,7 @@ from riskpremia.data.maturities import maturity_label
 from riskpremia.inflation.fit import UNPRICED_ERROR, InflationFit
 from riskpremia.inflation.pricer import LIQUIDITY
 from riskpremia.inflation.simulated import InflationSample
-from riskpremia.report.page import Block, Section
+from riskpremia.report.page import Content, Section
 from riskpremia.report.tables import Table
 from riskpremia.results import Description
 from riskpremia.studies.staleness import lagging_yields, usual_age
@@ -62,7 +62,7 @@ def further_stale(fit: InflationFit) -> list[str]:
     return notes
 
 
-def method(fit: InflationFit, bootstrap: BondBootstrap | None) -> list[Block]:
+def method(fit: InflationFit, bootstrap: BondBootstrap | None) -> list[Content]:
     how, _, bands = about.method(fit, bootstrap)
     if fit.drift_errors is not None:
         bands = (

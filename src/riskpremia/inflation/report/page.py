@@ -23,10 +23,18 @@ from riskpremia.inflation.report.charts import LABELS
 from riskpremia.inflation.simulated import InflationSample
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import Chart, choice
-from riskpremia.report.moves import changes_table, moved
-from riskpremia.report.page import Block, KeyFigure, Page, Section, band_text, headline, long_date
+from riskpremia.report.moves import changes_table, move_text
+from riskpremia.report.page import (
+    Content,
+    KeyFigure,
+    Page,
+    Section,
+    band_text,
+    long_date,
+    page_title,
+)
 from riskpremia.report.tables import Table
-from riskpremia.studies.changes import changes
+from riskpremia.studies.changes import period_changes
 
 Splits = dict[str, pd.DataFrame]
 
@@ -63,7 +71,7 @@ def report(
     splits = _banded_splits(fit, maturities, bootstrap)
     key, name, (first, last) = f"{years:g}y", rate_name(years), fit.curve.dates[[0, -1]]
     latest = pd.DataFrame({each: split.iloc[-1] for each, split in splits.items()}).T
-    main, moves = splits[key], changes(tracked(fit))
+    main, moves = splits[key], period_changes(headline_series(fit))
     facts: dict[str, Any] = {"date": last, "latest": latest, "changes_bp": moves}
 
     def menu(draw: Callable[[pd.DataFrame, Maturity], Chart]) -> Chart:
@@ -77,7 +85,7 @@ def report(
     if truth is not None:
         known = truth.decompose(years, convexity=fit.convexity).reindex(main.index)
         true["Truth"] = charts.while_traded(fit, known)
-    breakevens: list[Block] = [menu(partial(charts.against_breakevens, fit))]
+    breakevens: list[Content] = [menu(partial(charts.against_breakevens, fit))]
     if LIQUIDITY in fit.parts:
         breakevens += [menu(charts.liquidity), _liquidity_history(main[LIQUIDITY], name)]
     sections = [
@@ -109,7 +117,7 @@ def report(
         sections.append(_beside_board(main, published, gaps))
         facts["published"] = gaps
     page = Page(
-        title=headline("Real rates and inflation", fit.curve.source, last),
+        title=page_title("Real rates and inflation", fit.curve.source, last),
         subtitle=f"{bond.title(fit)} · {long_date(first)} to {long_date(last)}",
         answer=_answer(fit, latest.loc[key], moves),
         figures=[_figure(name, part, latest.loc[key], true) for part in fit.parts],
@@ -128,7 +136,7 @@ def report(
     return Report(page, pd.DataFrame(series), facts, fit)
 
 
-def tracked(fit: InflationFit) -> pd.DataFrame:
+def headline_series(fit: InflationFit) -> pd.DataFrame:
     """The headline yield and its parts, then any liquidity premium and the breakeven."""
     name = rate_name(fit.headline_maturity)
     labels = {"fitted": f"Fitted {name} yield"} | {part: LABELS[part] for part in fit.parts}
@@ -185,8 +193,8 @@ def _answer(fit: InflationFit, now: pd.Series, moves: pd.DataFrame) -> str:
     for period in moves.index.intersection(["month", "quarter", "year"])[:1]:
         total, *steps = moves.loc[period].iloc[1 : 2 + len(NOMINAL_PARTS)]
         answer += (
-            f" Over the past {period} the yield {moved(total)}: its real parts "
-            f"{moved(sum(steps[::2]))} and its inflation parts {moved(sum(steps[1::2]))}."
+            f" Over the past {period} the yield {move_text(total)}: its real parts "
+            f"{move_text(sum(steps[::2]))} and its inflation parts {move_text(sum(steps[1::2]))}."
         )
     return answer
 
@@ -231,7 +239,7 @@ def _both_forms(
 ) -> Section:
     forms = {"With the factor": main, "Paper's form": plain}
     latest = pd.DataFrame({name: split[list(fit.parts)].iloc[-1] for name, split in forms.items()})
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         "In the paper, expected inflation moves only with nominal yields. A factor of its own "
         f"gains {fit.loglikelihood - paper.loglikelihood:z.1f} points of log-likelihood. Where the "
         "two differ, the answer depends on how far surveys and prices speak for investors.",

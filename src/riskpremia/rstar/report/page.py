@@ -11,14 +11,22 @@ from riskpremia.data.maturities import maturity_label
 from riskpremia.estimation.bands import LEVEL
 from riskpremia.report.document import Report
 from riskpremia.report.moves import changes_table
-from riskpremia.report.page import Block, KeyFigure, Page, Section, band_text, headline, long_date
+from riskpremia.report.page import (
+    Content,
+    KeyFigure,
+    Page,
+    Section,
+    band_text,
+    long_date,
+    page_title,
+)
 from riskpremia.report.tables import Table
 from riskpremia.rstar.fit import DRAWS, SERIES, NaturalRateFit
 from riskpremia.rstar.published import latest_published
 from riskpremia.rstar.report import charts
 from riskpremia.rstar.report.charts import LABELS
 from riskpremia.rstar.tracking import TREND_YEARS
-from riskpremia.studies.changes import changes
+from riskpremia.studies.changes import period_changes
 from riskpremia.studies.events.proxy import ZeroProxy
 from riskpremia.studies.events.section import by_time, proxy_table, with_events
 from riskpremia.studies.events.study import EventStudy
@@ -60,7 +68,7 @@ _AFFINE_COLUMNS = {
 }
 
 
-def tracked(fit: NaturalRateFit) -> pd.DataFrame:
+def headline_series(fit: NaturalRateFit) -> pd.DataFrame:
     """The series whose changes an update reports."""
     parts = fit.decompose() if fit.has_forward else fit.estimates
     return parts.filter(["rstar", "inflation", "term_premium", "forward"]).rename(columns=LABELS)
@@ -100,7 +108,7 @@ def report(
     if truth is not None:
         series = series.join(truth[SERIES].add_suffix("_true"))
 
-    moves = changes_table(changes(tracked(fit)))
+    moves = changes_table(period_changes(headline_series(fit)))
     sections = [Section("History", [charts.natural_rate(fit, bands, truth), moves])]
     if fit.has_forward:
         sections.append(_forward(fit))
@@ -117,7 +125,7 @@ def report(
     if proxy is not None:
         method.append(proxy_table(proxy))
     page = Page(
-        title=headline("The natural rate of interest", fit.curve.source, series.index[-1]),
+        title=page_title("The natural rate of interest", fit.curve.source, series.index[-1]),
         subtitle=("Tracking the surveys" if fit.tracks else "The paper's regression on yields")
         + f", {series.index[0].year} to {series.index[-1].year}",
         answer=_answer(fit, series),
@@ -245,7 +253,7 @@ def _nonlinearity(fit: NaturalRateFit) -> Section:
     table = fit.convergence[list(_DIAGNOSTICS)].astype(object)
     table = table.rename(index=LABELS, columns=_DIAGNOSTICS).T
     note = "A flexible fit always looks closer; the errors on surveys left out are the fair test."
-    blocks: list[Block] = [Table("Fit to the surveys", table, 2, note)]
+    blocks: list[Content] = [Table("Fit to the surveys", table, 2, note)]
     if fit.model.rule != "linear":
         blocks.append(charts.linear_natural_rate(fit))
     return Section("The paper's regression: how well yields alone explain the surveys", blocks)
@@ -267,7 +275,7 @@ def _changes(fit: NaturalRateFit) -> Section:
 def _affine(comparison: "AffineComparison") -> Section:
     from riskpremia.rstar.comparison import MODELS
 
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         "An affine term structure model makes expectations a linear function of yields. Alone, it "
         "must learn the long run from the history of rates. Given the survey, it should be close "
         "to a linear regression of the survey on yields.",
@@ -279,9 +287,9 @@ def _affine(comparison: "AffineComparison") -> Section:
     return Section("Against term structure models", blocks)
 
 
-def _method(fit: NaturalRateFit, draws: int) -> list[Block]:
+def _method(fit: NaturalRateFit, draws: int) -> list[Content]:
     maturities = ", ".join(map(maturity_label, fit.model.maturities))
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         "Each long-range survey is turned into an expected average over years 5 to 10, for the "
         "3-month yield and for inflation. r* is the difference of the two expectations.",
         f"The paper's regression is that of Aronovich and Meldrum (2021). Each survey is regressed "

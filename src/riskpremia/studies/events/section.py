@@ -8,7 +8,7 @@ import pandas as pd
 
 from riskpremia.data.maturities import maturity_label
 from riskpremia.report.document import Report, extended
-from riskpremia.report.page import Block, Section
+from riskpremia.report.page import Content, Section
 from riskpremia.report.tables import Table
 from riskpremia.studies.events import charts
 from riskpremia.studies.events.proxy import ZeroProxy
@@ -47,7 +47,7 @@ def with_events(
 
 def _section(studies: Sequence[EventStudy], slopes: dict[str, pd.DataFrame]) -> Section:
     responses = studies[0].responses
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         f"{responses.remark} Each slope is the change over a window around the announcement, for "
         "one unit of the shock. The usual p-value takes the model as known, and asks whether its "
         "estimate responds. To ask whether the quantity itself does, count the model's error too."

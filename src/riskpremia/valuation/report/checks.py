@@ -9,7 +9,7 @@ import pandas as pd
 from riskpremia.errors import DataError, EstimationError
 from riskpremia.estimation.optimizer import AGREEMENT
 from riskpremia.estimation.regression import CONSTANT, Regression
-from riskpremia.report.page import Block, Section, long_date
+from riskpremia.report.page import Content, Section, long_date
 from riskpremia.report.tables import Table
 from riskpremia.valuation.forecasting import OutOfSample
 from riskpremia.valuation.hypotheses import NULLS
@@ -107,10 +107,10 @@ class Checks:
             files["out_of_sample.csv"] = table.set_axis(table.columns.map("_".join), axis=1)
         return files
 
-    def _forecasting(self, fit: AnyFit) -> list[Block]:
+    def _forecasting(self, fit: AnyFit) -> list[Content]:
         if not (self.forecasts or self.regression):
             return []
-        blocks: list[Block] = ["The sample is too short to forecast out of sample."]
+        blocks: list[Content] = ["The sample is too short to forecast out of sample."]
         if self.forecasts:
             dates = self.forecasts.forecasts.index
             note = (
@@ -129,7 +129,7 @@ class Checks:
             blocks.append(_table(title, self.regression.table(), 3, note))
         return blocks
 
-    def _testing(self) -> list[Block]:
+    def _testing(self) -> list[Content]:
         if self.tests is None:
             return []
         note = (
@@ -142,7 +142,7 @@ class Checks:
         )
         return [_table("Likelihood-ratio tests", self.tests, 3, note)]
 
-    def _properties(self) -> list[Block]:
+    def _properties(self) -> list[Content]:
         if self.moments is None or self.autoregression is None:
             return []
         units = "Series are in percent a year."
@@ -152,7 +152,7 @@ class Checks:
             _table("An AR(1) on each series", self.autoregression, 3, sieve),
         ]
 
-    def _scatter(self, fit: AnyFit) -> list[Block]:
+    def _scatter(self, fit: AnyFit) -> list[Content]:
         if self.starts is None:
             return []
         values = self.starts["loglikelihood"]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.report.document import Report
-from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
+from riskpremia.report.page import Content, KeyFigure, Page, Section, long_date, page_title
 from riskpremia.report.tables import Table
 from riskpremia.valuation.expectations import SUFFIXES
 from riskpremia.valuation.markets import CHEAP, DEAR, Markets
@@ -73,7 +73,7 @@ def report(markets: Markets) -> Report:
         k: v for k, v in data.describe().items() if k in ("Source", "Files", "Columns", "Terms")
     }
     page = Page(
-        title=headline(
+        title=page_title(
             "Expected returns by market", replace(data.source, market=""), ranking["date"].max()
         ),
         subtitle=f"{MODELS[first.model]}, estimated for each market",
@@ -171,7 +171,7 @@ def _ranking(markets: Markets, ranking: pd.DataFrame) -> list[Section]:
 
 
 def _together(markets: Markets) -> Section:
-    blocks: list[Block] = []
+    blocks: list[Content] = []
     for series, label in SERIES.items():
         matrix = markets.correlations(series)
         pairs = pd.Series(matrix.to_numpy()[np.triu_indices(len(matrix), 1)]).dropna()

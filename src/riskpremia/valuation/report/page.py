@@ -5,7 +5,7 @@ import pandas as pd
 from riskpremia.data.frequency import PERIOD_NAMES
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import Chart, choice
-from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
+from riskpremia.report.page import Content, KeyFigure, Page, Section, long_date, page_title
 from riskpremia.report.tables import Table
 from riskpremia.valuation.expectations import SUFFIXES
 from riskpremia.valuation.fit import HORIZONS, ValuationFit, suffixed
@@ -78,7 +78,7 @@ def report(
         parameters.insert(1, "true", sample.params)
     data = fit.data
     page = Page(
-        title=headline("Expected returns", data.source, data.dates[-1]),
+        title=page_title("Expected returns", data.source, data.dates[-1]),
         subtitle=f"{MODELS[fit.model]} on {data.frequency} data, {long_date(data.dates[0])} to "
         f"{long_date(data.dates[-1])}",
         answer=_answer(fit),
@@ -118,7 +118,7 @@ def report(
     )
 
 
-def tracked(fit: AnyFit) -> pd.DataFrame:
+def headline_series(fit: AnyFit) -> pd.DataFrame:
     """The series whose changes an update reports."""
     frame = fit.expected().rename(columns=SERIES)
     return frame.assign(**{"Expected 10-year return": fit.expected(10)["expected_return"]})
@@ -246,7 +246,7 @@ def _decomposition(fit: AnyFit) -> Section:
     table = pd.DataFrame(shares).set_axis(["Discount rates", "Expected growth", "Their covariance"])
     note = "In percent. The long run is the model's; these dates use the filtered parts above."
     text = "A price is high when expected returns are low, or when expected growth is high."
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         charts.ratio_decomposition(fit),
         Table("Shares of the ratio's variance", table, 0, note),
     ]

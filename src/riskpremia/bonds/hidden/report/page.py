@@ -18,7 +18,7 @@ from riskpremia.bonds.report.page import column_name
 from riskpremia.data.maturities import maturity_label
 from riskpremia.data.surveys import Surveys
 from riskpremia.report.document import Report
-from riskpremia.report.page import Block, KeyFigure, Page, Section, headline, long_date
+from riskpremia.report.page import Content, KeyFigure, Page, Section, long_date, page_title
 from riskpremia.report.tables import Table
 from riskpremia.studies.staleness import lagging
 
@@ -71,7 +71,7 @@ def report(
     provenance = {"Yields": fit.curve.describe()}
     provenance |= {} if surveys is None else {"Surveys": surveys.describe()}
     page = Page(
-        title=headline("Hidden factor", fit.curve.source, last),
+        title=page_title("Hidden factor", fit.curve.source, last),
         subtitle=f"{fit.model.label} · {long_date(first)} to {long_date(last)}",
         answer=_answer(fit, bond, returns) + _restraint(fit, effect),
         figures=_figures(fit, bond, returns, truth),
@@ -122,7 +122,7 @@ def report(
     return Report(page, _series(fit, bond, bootstrap, truth), summary, fit, smoothed)
 
 
-def tracked(fit: HiddenFactorFit) -> pd.DataFrame:
+def headline_series(fit: HiddenFactorFit) -> pd.DataFrame:
     """The risk premium factor, its hidden component, and the premia that follow."""
     parts, years = fit.risk_premium(), fit.headline_maturity
     return pd.DataFrame(
@@ -156,7 +156,7 @@ def _restraint(fit: HiddenFactorFit, effect: Table | None) -> str:
     return f" The R² of annual returns is {held:.0f}% with the prior, and {plain:.0f}% without it."
 
 
-def _prior(fit: HiddenFactorFit, effect: Table | None) -> list[Block]:
+def _prior(fit: HiddenFactorFit, effect: Table | None) -> list[Content]:
     if fit.model.prior == "none" or not fit.convergence.converged:
         return ["No prior enters these parameters."]
     statement = (
@@ -271,7 +271,7 @@ def _exact_sentence(exact: ExactTest) -> str:
     )
 
 
-def _method(fit: HiddenFactorFit, bootstrap: HiddenFactorBootstrap | None) -> list[Block]:
+def _method(fit: HiddenFactorFit, bootstrap: HiddenFactorBootstrap | None) -> list[Content]:
     errors = (
         "Errors and bounds are asymptotic; a `bootstrap` of 1,000 draws gives the paper's kind."
     )

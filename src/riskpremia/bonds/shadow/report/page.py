@@ -16,7 +16,7 @@ from riskpremia.bonds.shadow.report import charts
 from riskpremia.bonds.simulated import BondSample
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import multiples
-from riskpremia.report.page import Block, Section, long_date
+from riskpremia.report.page import Content, Section, long_date
 from riskpremia.report.tables import Table
 
 _YEARS = [1, 2, 3, 5, 10]
@@ -42,7 +42,7 @@ def report(
     base = page.report(fit, bootstrap=bootstrap, truth=truth, floor=fit.floor.iloc[-1])
     history = fit.shadow_rate().join([fit.floor, fit.liftoff_months()])
     words, outlook, summary = _outlook(fit)
-    blocks: list[Block] = [words, charts.shadow_rate(fit, published=published, truth=truth)]
+    blocks: list[Content] = [words, charts.shadow_rate(fit, published=published, truth=truth)]
     if (history["shadow_rate"] < history["floor"]).any():
         blocks.append(_by_floor(fit, history))
     if history["liftoff_months"].ne(0).any():
@@ -62,7 +62,7 @@ def with_floor_outlook(report: Report, gaussian: Any, fit: ShadowRateFit) -> Rep
         for title, each in (("Gaussian model", gaussian), ("Shadow-rate model", fit))
     ]
     premium = fit.decompose()["term_premium"].iloc[-1]
-    blocks: list[Block] = [
+    blocks: list[Content] = [
         "Rates are near the floor, which the model above does not know. This section is from the "
         f"shadow-rate model on the same data, whose term premium is {premium:z.2f}. {words}",
         multiples(fans, title="Where the short rate may go", subtitle="Bands of 50, 70 and 90%."),
@@ -72,7 +72,7 @@ def with_floor_outlook(report: Report, gaussian: Any, fit: ShadowRateFit) -> Rep
     return with_section(report, Section("The lower bound", blocks), "lower_bound", summary)
 
 
-def _outlook(fit: ShadowRateFit) -> tuple[str, list[Block], dict[str, Any]]:
+def _outlook(fit: ShadowRateFit) -> tuple[str, list[Content], dict[str, Any]]:
     """The last date's prospects: in words, as blocks of the page, and for summary.json."""
     months, floor = fit.floor_outlook(LONGEST_WAIT), fit.floor.iloc[-1]
     waits = pd.Series({share: (months["lifted_off"] < share).sum() for share in _WAITS})
