@@ -18,7 +18,7 @@ from riskpremia.compiled import kernel
 from riskpremia.errors import DataError
 from riskpremia.estimation.space import Block, ParameterSpace
 from riskpremia.statespace.system import Observations
-from riskpremia.valuation.likelihood import Likelihood
+from riskpremia.valuation.objective import InPlaceObjective
 from riskpremia.valuation.parameters import (
     Linearization,
     MomentumParameters,
@@ -88,10 +88,10 @@ class Specification(ParameterSpace):
         return {"all": Block(self._kind.names(), decode, encode, size=len(FREE[self.variant]))}
 
     @property
-    def objective(self) -> Likelihood:
+    def objective(self) -> InPlaceObjective:
         """A new one each time, since workers may share this specification."""
         layout, rho = self._layout, self.point.rho
-        return Likelihood(
+        return InPlaceObjective(
             lambda thetas: systems(_reduce(thetas, *layout), rho),
             self.observations,
             refill=lambda thetas, matrices: fill(_reduce(thetas, *layout), rho, *matrices),

@@ -15,7 +15,7 @@ from riskpremia.valuation.system import moving
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Likelihood(Objective):
+class InPlaceObjective(Objective):
     """Every evaluation works in the same arrays, so threads must not share one.
 
     `refill` writes what `systems` would give for some thetas into a batch's `moving` matrices.
