@@ -27,8 +27,8 @@ def estimates(loglikelihood, params):
 
 
 def our_start(curve, params):
-    """The documented call. It also gives standard errors, and tries an exactly hidden factor."""
-    fit = PLAIN.fit(curve, start=params)
+    """The documented call, which like the peers gives no standard errors."""
+    fit = PLAIN.fit(curve, start=params, covariance=False)
     return estimates(fit.loglikelihood, fit.params)
 
 

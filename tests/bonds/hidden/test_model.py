@@ -23,6 +23,16 @@ def test_default_fit_reaches_the_optimum_of_a_start_at_the_truth():
     assert sum(lead > -0.05 for lead in leads) >= 9
 
 
+def test_a_fit_without_covariance_has_the_same_estimate_and_narrower_bands(sample):
+    full, quick = (
+        PLAIN.fit(sample.curve, start=sample.params, covariance=wanted) for wanted in (True, False)
+    )
+    assert quick.covariance is None
+    assert quick.loglikelihood == pytest.approx(full.loglikelihood, abs=1e-3)
+    widths = [np.ptp(fit.bands(5).to_numpy(), axis=1).mean() for fit in (quick, full)]
+    assert widths[0] < widths[1]
+
+
 def test_warm_starts_from_merged_roots_reach_the_optimum_of_a_full_search(fit):
     roots = np.sort(np.linalg.eigvals(fit.dynamics.pricing_transition).real)
     assert np.diff(roots).min() < 1e-3

@@ -149,6 +149,7 @@ def best_fit(
     seed: int,
     start: Array | None = None,
     hold: Mapping[str, float] | None = None,
+    covariance: bool = True,
 ) -> HiddenFactorFit:
     """The estimate of `model`, or of its limit with an exactly hidden factor if that is better."""
     sample = curve.between(None, estimate_end)
@@ -156,7 +157,7 @@ def best_fit(
 
     def fitted(model: HiddenFactorOptions, start: Array | None) -> HiddenFactorFit:
         form = HiddenFactorForm(model, sample)
-        found = form.estimate(seed, start, hold, ERROR_MEMORY)
+        found = form.estimate(seed, start, hold, ERROR_MEMORY if covariance else None)
         fit = HiddenFactorFit(
             curve=curve,
             params=found.params,
@@ -168,7 +169,7 @@ def best_fit(
             held=tuple(hold or ()),
             likelihood_ratio=found.likelihood_ratio,
         )
-        check_estimate(fit, sample, "Use a longer sample, or lower `factors`.")
+        check_estimate(fit, sample, "Use a longer sample, or lower `factors`.", bands=covariance)
         return fit
 
     def limit_reaching(least: float) -> HiddenFactorFit | None:
@@ -187,4 +188,6 @@ def best_fit(
         if nearest := limit_reaching(HiddenFactorForm(model, sample).highest(seed) - NEAR):
             return nearest
         raise
+    if not covariance and len(fit.convergence.finished) == 1:  # the start sufficed
+        return fit
     return limit_reaching(fit._peak) or fit

@@ -56,6 +56,7 @@ class HiddenFactorModel(HiddenFactorOptions):
         seed: int = 0,
         start: Given | None = None,
         hold: Mapping[str, float] | None = None,
+        covariance: bool = True,
     ) -> HiddenFactorFit:
         """Estimate the parameters, then filter every date. No starting values are needed.
 
@@ -75,6 +76,9 @@ class HiddenFactorModel(HiddenFactorOptions):
         hold
             Parameters to keep at these values, by their labels in `params`. The fit's
             `likelihood_ratio` then tests them.
+        covariance
+            False is quicker, and gives bands that take the parameters as known. The optimum that
+            `start` leads to is then not compared with an exactly hidden factor.
 
         Raises
         ------
@@ -83,7 +87,7 @@ class HiddenFactorModel(HiddenFactorOptions):
         """
         curve = self._curve_to_read(curve, estimate_end)
         params = None if start is None else self.parameters.checked(start).to_numpy()
-        return best_fit(self, curve, estimate_end, seed, params, hold)
+        return best_fit(self, curve, estimate_end, seed, params, hold, covariance)
 
     def fix(self, params: Given, curve: Curve) -> HiddenFactorFit:
         """Evaluate the model at given parameters, which its bands take as known.
