@@ -82,14 +82,7 @@ class Objective:
         """
         k = len(theta)
         moves = stencil(k)[: k + 1] * (ROUGH_STEP / MAP_STEP) if rough else stencil(k)[1:]
-        batch = self.systems(theta + moves)
-        terms = np.full((len(moves), self.observations.length), np.nan)
-        for i in range(len(moves)):
-            value, steps = self.filter.terms(self.filter.member(batch, i), self.observations)
-            if value > -np.inf:
-                terms[i] = steps
-        if self.priors:
-            terms = np.hstack([terms, *(prior(batch) for prior in self.priors)])
+        terms = self._terms(theta + moves)
         scores = (
             (terms[1:] - terms[0]) / ROUGH_STEP
             if rough
@@ -100,6 +93,16 @@ class Objective:
     def after(self, mapping: Callable[[Array], Array]) -> Self:
         """The same objective, for thetas that first pass through `mapping`."""
         return replace(self, systems=lambda thetas: self.systems(mapping(thetas)))
+
+    def _terms(self, thetas: Array) -> Array:
+        """A row for each theta: each step's log-likelihood or NaN, then the prior residuals."""
+        batch = self.systems(thetas)
+        terms = np.full((len(thetas), self.observations.length), np.nan)
+        for i in range(len(thetas)):
+            value, steps = self.filter.terms(self.filter.member(batch, i), self.observations)
+            if value > -np.inf:
+                terms[i] = steps
+        return np.hstack([terms, *(prior(batch) for prior in self.priors)])
 
 
 @exact_kernel

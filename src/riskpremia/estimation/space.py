@@ -1,6 +1,7 @@
 """A model's parameters: labelled for users, and as unconstrained coordinates (theta)."""
 
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -91,19 +92,29 @@ class ParameterSpace:
 
     def checked(self, given: Mapping[str, float] | pd.Series) -> pd.Series:
         """A user's parameters in the order of `labels`, if they are all there and finite."""
-        params = pd.Series(given, dtype=float)
-        if odd := sorted(set(self.labels) ^ set(map(str, params.index))):
-            raise OptionError(
-                f"These parameters are missing or unknown: {', '.join(odd)}. "
-                "Label them as a fit's `params` are."
-            )
-        if odd := list(params.index[~np.isfinite(params)]):
-            raise OptionError(f"The parameter {odd[0]} is {params[odd[0]]}. Give finite values.")
-        return self.labelled(params[self.labels].to_numpy())
+        return self.labelled(in_order(list(self.labels), given))
 
     @cached_property
     def _label_slices(self) -> dict[str, slice]:
         return _consecutive(self.blocks, (len(block.labels) for block in self.blocks.values()))
+
+
+def in_order(labels: Sequence[str], given: Mapping[str, float] | pd.Series) -> Array:
+    """A user's values for `labels`, if each is there once and finite."""
+    given = given if isinstance(given, Mapping | pd.Series) else pd.Series(given)
+    named = {str(label): value for label, value in given.items()}
+    if odd := sorted(set(labels) ^ named.keys()):
+        raise OptionError(
+            f"These parameters are missing or unknown: {', '.join(odd)}. "
+            "Label them as a fit's `params` are."
+        )
+    if len(given) > len(named):
+        raise OptionError("A parameter is given twice. Give each once.")
+    values = np.array([named[label] for label in labels], dtype=float)
+    for label, value in zip(labels, values.tolist(), strict=True):
+        if not math.isfinite(value):
+            raise OptionError(f"The parameter {label} is {value}. Give finite values.")
+    return values
 
 
 def vector(name: str, entries: Iterable[object]) -> tuple[str, ...]:

@@ -13,9 +13,7 @@ SUFFIXES = {"returns": "returns_persistent", "growth": "growth_persistent", "mom
 
 def observed_table(data: Valuation) -> Array:
     """Growth and the log ratio of price to one period's payout, from the second date on."""
-    per_year = data.periods_per_year
-    growth, ratio = data.growth.to_numpy(), data.ratio.to_numpy()
-    return np.column_stack([growth / (100 * per_year), np.log(ratio * per_year)])[1:]
+    return np.column_stack([data._log_growth, np.log(data._ratio[1:] * data.periods_per_year)])
 
 
 def state_weights(system: System, point: Linearization, periods: int = 1) -> Array:

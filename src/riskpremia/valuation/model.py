@@ -14,8 +14,8 @@ from riskpremia.data.choices import check_choice
 from riskpremia.data.dates import When
 from riskpremia.data.frequency import Frequency
 from riskpremia.errors import DataError, EstimationError, OptionError, RiskPremiaError
+from riskpremia.estimation.optimizer import multistart
 from riskpremia.estimation.replication import check_seed, run_each
-from riskpremia.estimation.workflow import estimate
 from riskpremia.valuation.average import AverageFit
 from riskpremia.valuation.data.history import MONTHS
 from riskpremia.valuation.data.valuation import Valuation
@@ -249,9 +249,9 @@ class PresentValueModel(_SingleModel[PresentValueFit]):
                 return {chosen: optima[chosen]} | optima
             given = Parameters.checked(start)
             spec = spec.under(self.persistent or given.persistent)
-            end = estimate(spec, spec.objective, warm=spec.near(given))
-            value = spec.objective.loglikelihood(end.theta)
-            return {spec.variant: Optimum(spec.parameters(end.theta), value, end.convergence)}
+            run = multistart(spec.objective, None, warm=spec.near(given))
+            found = Optimum(spec.parameters(run.best.theta), run.best.value, run.convergence)
+            return {spec.variant: found}
 
         return self._estimate(data, estimate_end, seed, search)
 

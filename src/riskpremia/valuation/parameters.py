@@ -22,7 +22,7 @@ import pandas as pd
 
 from riskpremia.arrays import Array
 from riskpremia.errors import OptionError
-from riskpremia.estimation.space import Block, ParameterSpace
+from riskpremia.estimation.space import in_order
 
 EDGE = 1e-3  # correlations this close to the unit circle are on it
 STILL = 0.01  # an expectation that moves less than this share of the other is constant
@@ -58,9 +58,7 @@ class ParameterSet(ABC):
     @classmethod
     def checked(cls, given: Mapping[str, float] | pd.Series) -> Self:
         """Parameters from a user, refused unless they describe a stationary model."""
-        space = ParameterSpace()
-        space.blocks = {"all": Block(cls.names())}
-        values = dict(zip(cls.names(), space.checked(given).tolist(), strict=True))
+        values = dict(zip(cls.names(), in_order(cls.names(), given).tolist(), strict=True))
         roots, sds, correlations = (
             [value for name, value in values.items() if name.endswith(ending)]
             for ending in ("persistence", "sd", "correlation")

@@ -229,7 +229,7 @@ class SingleFit(ValuationFit):
 
     @property
     def _sample(self) -> Array:
-        return observed_table(self.data)[self.data.dates[1:] <= self.estimate_end]
+        return observed_table(self.data)[self.data._arrays["date"][1:] <= self.estimate_end.asm8]
 
     def _spec(self, variant: str = "unrestricted") -> Specification:
         return Specification.of(self._sample, self.linearization).under(variant)

@@ -59,12 +59,13 @@ class Specification(ParameterSpace):
     @classmethod
     def of(cls, table: Array, point: Linearization | None = None) -> Self:
         """From growth and the log ratio, a row per period. Linearised at the mean by default."""
-        _refuse_uninformative(table)
-        growth, ratio = table.T
+        growth, ratio, changes = (x[np.isfinite(x)] for x in (*table.T, np.diff(table[:, 1])))
+        _refuse_short(min(len(growth), len(changes) + 1))
+        noise, moves = growth.std(), changes.std()
+        _refuse_constant({"payout": noise, "ratio": moves})
         centers = np.zeros(12)
-        centers[:2] = np.nanmean(table, axis=0)
-        noise, moves = np.nanstd(growth), np.nanstd(np.diff(ratio))
-        scales = np.array([noise, np.nanstd(ratio), 1, 1, noise / 3, noise, moves, moves, moves])
+        centers[:2] = growth.mean(), ratio.mean()
+        scales = np.array([noise, ratio.std(), 1, 1, noise / 3, noise, moves, moves, moves])
         scales = np.append(scales, [1, moves / 2, moves / 2])
         point = point or Linearization.around(centers[1])
         return cls(Observations.from_table(table), point, centers, scales)
@@ -169,16 +170,17 @@ def _momentum_start(number: int, rng: np.random.Generator) -> Array:
     return np.array([0, 0, growth, rng.uniform(1.2, 3.0), *sds, *ratio, *momentum])
 
 
-def _refuse_uninformative(table: Array) -> None:
-    growth, moves = table[:, 0], np.diff(table[:, 1])
-    periods = min(np.isfinite(growth).sum(), np.isfinite(moves).sum() + 1) if len(table) else 0
+def _refuse_short(periods: int) -> None:
     if periods < FEWEST:
         raise DataError(
             f"Only {periods} periods have both the ratio and the payout's growth, and the model "
             f"needs {FEWEST}. Use a longer sample or, if gaps are many, `frequency='annual'`."
         )
-    for name, changes in {"payout": growth, "ratio": moves}.items():
-        if np.nanstd(changes) < 1e-7:
+
+
+def _refuse_constant(sds: Mapping[str, float]) -> None:
+    for name, sd in sds.items():
+        if sd < 1e-7:
             raise DataError(
                 f"The {name} is constant, or grows at a constant rate, so there is nothing to "
                 "explain. Check the columns."

@@ -11,7 +11,7 @@ import numpy as np
 from riskpremia.arrays import Array
 from riskpremia.errors import EstimationError
 from riskpremia.estimation.bootstrap import Bootstrap
-from riskpremia.estimation.workflow import estimate
+from riskpremia.estimation.optimizer import multistart
 from riskpremia.statespace import filtering
 from riskpremia.statespace.simulation import simulate
 from riskpremia.statespace.system import Observations
@@ -72,8 +72,10 @@ def estimate_again(
     _, drawn = simulate(true, dates, rng)
     if not kept:
         sample = spec.observations.with_values(drawn.values[: len(spec.observations.values)])
-        again = estimate(spec, replace(spec.objective, observations=sample), warm=spec.near(truth))
-        found = spec.parameters(again.theta)
+        again = multistart(
+            replace(spec.objective, observations=sample), None, warm=spec.near(truth)
+        )
+        found = spec.parameters(again.best.theta)
     elif (found := kept[index]) is None:  # type: ignore[assignment]
         raise EstimationError("The estimate did not converge.")
     both = true, system_of(found, spec.point)

@@ -169,12 +169,12 @@ class Valuation(Sourced):
     @property
     def ratio(self) -> pd.Series:
         """The price over a year's payout."""
-        return pd.Series(self._scale * self._arrays["ratio"], self.dates, name="ratio")
+        return pd.Series(self._ratio, self.dates, name="ratio")
 
     @property
     def growth(self) -> pd.Series:
         """The payout's log growth in the period up to each date, in percent a year."""
-        return self._annualized(np.diff(np.log(self._arrays["payout"])), "growth")
+        return self._annualized(self._log_growth, "growth")
 
     @property
     def returns(self) -> pd.Series:
@@ -333,6 +333,14 @@ class Valuation(Sourced):
     @cached_property
     def _arrays(self) -> dict[str, Array]:
         return {name: self._history[name].to_numpy() for name in self._history}
+
+    @property
+    def _ratio(self) -> Array:
+        return self._scale * self._arrays["ratio"]
+
+    @property
+    def _log_growth(self) -> Array:
+        return np.diff(np.log(self._arrays["payout"]))
 
     def _annualized(self, changes: Array, name: str) -> pd.Series:
         return pd.Series(
