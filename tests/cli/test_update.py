@@ -119,7 +119,7 @@ def test_surveys_and_maturities_that_stop_are_named(update, desk):
         ("model.json shifted.csv", 3, "same curve"),
         ("model.json yields.csv --quote par", 3, "quoted as par"),
         ("model.json yields.csv --max-age 5", 7, "stale"),
-        ("model.json yields.csv --since 1980", 2, "no change since 1980"),
+        ("model.json yields.csv --since 1980", 2, "no change since or until 1980"),
         ("model.json --sample", 2, "real data"),
         ("model.json --data .", 2, "your own yields"),
         ("model.json yields.csv --end 1990", 3, "2000"),
