@@ -70,7 +70,7 @@ def test_an_update_reads_the_same_dates_and_estimates_nothing(command, tmp_path,
     fit = rp.ValuationModel().fit(data).with_bootstrap(5, jobs=1)
     fit.save(tmp_path / "old.json")
     frame.to_csv(file)
-    monkeypatch.delattr("riskpremia.valuation.uncertainty.estimate")
+    monkeypatch.delattr("riskpremia.valuation.uncertainty.multistart")
     monkeypatch.delattr("riskpremia.valuation.forecasting.out_of_sample")
     out = tmp_path / "out"
     assert command("update", tmp_path / "old.json", file, "--date-order", "dmy", "--out", out) == 0
