@@ -97,6 +97,20 @@ def twelve_windows(name):
     return text, others >= 0.9 and holds >= 0.85 and aims.get(name, True)
 
 
+def episodes(name):
+    """Each window's band for the premium's change in every third quarter, against the anchored."""
+    us = rp.us.curve(data("us")), rp.us.surveys(data("us"))
+    anchored, held = rp.AffineModel().fit(*us).decompose(10)["term_premium"], []
+    windows, surveys = (US_WINDOWS[1:], us[1:]) if name == "survey" else (US_WINDOWS, ())
+    for fit in fitted(MODELS[name], us[0], windows, *surveys).values():
+        ends = fit.curve.resample("quarterly").dates
+        for since, until in zip(ends[::3], ends[1::3], strict=False):
+            band = fit.episode(since, until, [10]).iloc[0]
+            change = 100 * (anchored[until] - anchored[since])
+            held.append(band["term_premium_lower"] <= change <= band["term_premium_upper"])
+    return f"{np.mean(held):.0%} of {len(held)} quarters", np.mean(held) >= 0.85
+
+
 def other_markets(name):
     """The whole sample, its halves, and three quarters of it from either end."""
     parts = []
@@ -167,6 +181,8 @@ def cases(folder):
         )
     for name in MODELS:
         yield Finding(f"Twelve US windows, {name}", "daily", partial(twelve_windows, name))
+    for name in ("survey", "yields"):
+        yield Finding(f"Bands of changes, {name}", "US windows", partial(episodes, name))
     for name in [name for name in MODELS if not name.startswith("survey")]:
         yield Finding(f"Bands in other markets, {name}", "monthly", partial(other_markets, name))
     yield Finding("Without the prior, and with it", "five markets", prior_against_likelihood)

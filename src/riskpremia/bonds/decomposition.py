@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from riskpremia.arrays import Array
-from riskpremia.bonds.drift import DriftErrors
+from riskpremia.bonds.drift import UNANCHORED_SHARE_SD, DriftErrors
 from riskpremia.bonds.dynamics import Dynamics
 from riskpremia.bonds.maturity import Maturity, headline_maturity, rate_name, segment
 from riskpremia.bonds.options import BondOptions, Uncertainty
@@ -113,6 +113,11 @@ class Decomposition(Fit):
         return max(
             float(nearest_yield(sample, self.headline_maturity).std()) / 2, volatility(sample)
         )
+
+    @property
+    def share_sd(self) -> float:
+        """How far off the premium's share of a move in the headline yield may be; see `episode`."""
+        return UNANCHORED_SHARE_SD
 
     @cached_property
     def drift_errors(self) -> DriftErrors | None:

@@ -21,6 +21,10 @@ from riskpremia.immutable import Immutable
 
 VARIANCE_SHARES = np.array([0.5, 0.25, 0.25])  # constant, level, slope
 
+# Those errors are slow. Anchors say still less of how one month's move divides: on US windows, the
+# premium's share of it differs from that of the whole sample with surveys by about this much.
+ANCHORED_SHARE_SD, UNANCHORED_SHARE_SD = 0.1, 0.3
+
 
 @dataclass(frozen=True, eq=False)
 class DriftErrors(Immutable):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from riskpremia.bonds.decomposition import Decomposition
+from riskpremia.bonds.decomposition import Decomposition, Measure
 from riskpremia.bonds.maturity import Maturity, rate_key, spot_weights
 from riskpremia.data.dates import When
 from riskpremia.estimation.bands import normal_band
@@ -29,6 +29,7 @@ def bond_episode(
         "observed": _observed(fit, maturities, on),
         "fitted": _change(fitted.at(factors[on])),
     }
+    doubt = _doubt_of_shares(fit, on)
     for part in fit.summands:
         measure = fit.measure(maturities, part)
         rates = measure(pricer)
@@ -37,6 +38,7 @@ def bond_episode(
         slopes = rates.slopes(factors[on])
         variance = ((slopes @ covariances[on]) * slopes).sum(axis=(0, -1)).clip(0)
         variance += sum(_change(error) ** 2 for error in fit.errors(measure, dates=on))
+        variance += doubt * _anchor_variance(fit, measure, on)
         changes[part] = _change(rates.at(factors[on]))
         band = normal_band(changes[part], np.sqrt(variance), level)
         changes[f"{part}_lower"], changes[f"{part}_upper"] = band
@@ -48,6 +50,18 @@ def usual_maturities(fit: Decomposition) -> list[Maturity]:
     longest = fit.curve.maturities[-1] + 0.01
     spots = sorted({fit.headline_maturity, *(m for m in (1, 2, 5, 20, 30) if m < longest)})
     return [*spots, "5y5y"] if longest > 10 else [*spots]
+
+
+def _doubt_of_shares(fit: Decomposition, on: list[int]) -> float:
+    """The multiple of the anchor's variance that stands for not knowing how this move divides."""
+    if fit.drift_errors is None:
+        return 0.0
+    move = _change(fit.pricer.rates([fit.headline_maturity]).at(fit.solution().factors[on]))[0]
+    return (fit.share_sd * move) ** 2 / _anchor_variance(fit, fit.measure([None]), on)[0]
+
+
+def _anchor_variance(fit: Decomposition, measure: Measure, on: list[int]) -> np.ndarray:
+    return sum(((e**2).mean(axis=0) for e in fit.anchor_errors(measure, dates=on)), np.zeros(()))
 
 
 def _change(values: np.ndarray) -> np.ndarray:

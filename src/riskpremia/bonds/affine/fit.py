@@ -11,7 +11,7 @@ from riskpremia.arrays import Array
 from riskpremia.bonds.affine.form import AffineForm, estimation_sample
 from riskpremia.bonds.affine.options import AffineOptions
 from riskpremia.bonds.decomposition import Solution, small_sample_widening
-from riskpremia.bonds.drift import DriftErrors
+from riskpremia.bonds.drift import ANCHORED_SHARE_SD, DriftErrors
 from riskpremia.bonds.dynamics import evaluate
 from riskpremia.bonds.fit import error_table
 from riskpremia.bonds.likelihood import LikelihoodFit
@@ -89,6 +89,11 @@ class AffineFit(LikelihoodFit):
         trust = min(1, years / LONG_RECORD) ** 2
         noise = max(self.params[survey_error(series)], LEAST_BIAS * volatility(form.curve))
         return (trust / noise**2 + (1 - trust) / sd**2) ** -0.5
+
+    @property
+    def share_sd(self) -> float:
+        years = long_range_record(self._estimation_form.forecasts)[1] if self.surveys else 0
+        return ANCHORED_SHARE_SD if years >= LONG_RECORD else super().share_sd
 
     @cached_property
     def drift_errors(self) -> DriftErrors | None:
