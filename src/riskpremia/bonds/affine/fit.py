@@ -39,7 +39,7 @@ from riskpremia.estimation.workflow import estimate
 from riskpremia.results import Summary
 from riskpremia.statespace.simulation import simulate
 
-LEAST_BIAS = 0.3  # of a year's change in the yield; a short record of surveys fits too well
+LEAST_BIAS = 0.25  # of a year's change in the yield; a short record of surveys fits too well
 PILOTS = 8  # samples that show the bootstrap its curvature
 
 
