@@ -64,6 +64,16 @@ def test_one_indexed_maturity_is_enough(sample, data):
     assert rmse(*(each.decompose()["liquidity_premium"]["2005":] for each in (fit, sample))) < 0.25
 
 
+@pytest.mark.parametrize("every", ["W-FRI", "BME"])
+def test_daily_nominal_yields_meet_coarser_real_ones_on_their_dates(every):
+    daily = rp.samples.inflation(start="2019")
+    real = rp.Curve(daily.real.yields.asfreq(every))
+    fit = rp.InflationModel().fix(PARAMS, daily.curve, real=real, prices=daily.prices)
+    assert fit.curve.frequency == real.frequency
+    assert fit.indexed_errors["count"].min() >= len(real) - 1
+    assert fit.indexed_errors["rmse_bp"].max() < 8
+
+
 def test_without_indexed_yields_or_prices_nominal_yields_are_still_split(sample):
     fit = rp.InflationModel().fit(sample.curve, sample.surveys)
     assert "liquidity_premium" not in fit.decompose()

@@ -196,6 +196,8 @@ def _no_finer_than(curve: Curve, indexed: Curve) -> Curve:
     """Or the dates estimated on would seldom be those of the indexed yields."""
     if curve.step >= indexed.step:
         return curve
+    note = f"Only {indexed.frequency} dates are used, as the indexed yields have no more."
+    curve = curve.with_source(curve.source.noting(note))
     if indexed.frequency != "weekly":
         return curve.resample(indexed.frequency)
     days = curve.dates.day_of_week == np.bincount(indexed.dates.day_of_week).argmax().clip(max=4)

@@ -88,7 +88,7 @@ def against_breakevens(fit: InflationFit, split: pd.DataFrame, maturity: Maturit
     return lines(
         table,
         title=f"{rate_name(maturity)} {'breakevens and ' * traded}expected inflation",
-        subtitle="With its 90% band. "
+        subtitle="Expected inflation has a 90% band. "
         + "The fitted breakeven adds the inflation premium, and takes off the liquidity premium. "
         * traded
         + "Dots are surveys of about this horizon." * (answers is not None),
