@@ -19,7 +19,7 @@ from riskpremia.inflation.starts import starting_values
 
 SEED = 77
 SIZE = "35 years"
-DRAWS = 100
+DRAWS = 60
 INDEXATION_LAG = 2.5  # months by which the index ratio of TIPS trails prices
 FACTOR = {
     "inflation_factor_speed": 0.5,

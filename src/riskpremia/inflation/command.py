@@ -123,7 +123,8 @@ def inflation(
         report = inputs.with_event_study(report, (start, end))
         if real_time:
             if indexed := fit.real or fit.breakevens:
-                work["start"] = str(max(curve.dates[0].year + 10, indexed.dates[0].year + 4))
+                year = max(curve.dates[0].year + 10, indexed.dates[0].year + 4)
+                work["start"] = str(min(year, curve.dates[-1].year))
             report = with_real_time(report, fit, rp.real_time(model, curve, **data, **work))
         deliver(report)
 
