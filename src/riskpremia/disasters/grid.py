@@ -62,8 +62,8 @@ class Grid:
         if len(nodes) == 4:
             return np.zeros(3)
         for order in range(1, 5):
-            values = np.diff(values, axis=0) / (nodes[order:] - nodes[:-order])[:, None]
-        fourth = np.pad(np.abs(values).max(axis=1), 2, mode="edge")
+            values = (values[1:] - values[:-1]) / (nodes[order:] - nodes[:-order])[:, None]
+        fourth = np.abs(values).max(axis=1).take(np.arange(-2, len(nodes) - 2), mode="clip")
         first = np.clip(np.arange(len(nodes) - 1) - 1, 0, len(nodes) - 4)
         middle = (nodes[1:] + nodes[:-1]) / 2
         product = np.prod(middle[:, None] - nodes[first[:, None] + np.arange(4)], axis=1)
@@ -145,8 +145,8 @@ def banded_jacobian(
     """The matrix that takes a grid's values to the weighted sum of their interpolations.
 
     Outcome k leaves row `origins[k]` of the grid that it ends on; those that reset are left out.
-    Beliefs move by few rows, so the matrix is banded: the result is its diagonals as `solve_banded`
-    takes them, and how many lie below and above the main one.
+    Beliefs move by few rows, so the matrix is banded: the result is its diagonals as LAPACK's
+    `gbsv` takes them, and how many lie below and above the main one.
     """
     width, down, up = columns.shape[1], 0, 0
     for k in range(len(rows)):
@@ -154,15 +154,16 @@ def banded_jacobian(
             r = _row_stencil(rows[k], nodes)[0]
             down, up = max(down, origins[k] - r), max(up, r + 3 - origins[k])
     below, above = (down + 1) * width - 1, (up + 1) * width - 1
-    band = np.zeros((len(nodes) * width, below + above + 1))
+    band = np.zeros((len(nodes) * width, 2 * below + above + 1))
     for k in range(len(rows)):
         if rows[k] == RESET:
             continue
         r, u = _row_stencil(rows[k], nodes)
         for j in range(width):
             c, w = _column_stencil(columns[k, j], width)
+            weight, diagonal = weights[k, j], below + above + origins[k] * width + j
             for a in range(4):
                 for b in range(4):
                     to = (r + a) * width + c + b
-                    band[to, above + origins[k] * width + j - to] += weights[k, j] * u[a] * w[b]
+                    band[np.uintp(to), np.uintp(diagonal - to)] += weight * u[a] * w[b]
     return band.T, below, above

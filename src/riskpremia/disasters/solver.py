@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import solve_banded
+from scipy.linalg.lapack import dgbsv
 
 from riskpremia.arrays import Array
 from riskpremia.disasters import preferences
@@ -90,10 +90,12 @@ def newton_step(
     band, below, above = banded_jacobian(
         slopes, moves.origins, moves.reached.severity, moves.rows, moves.columns
     )
-    band[above] -= 1
+    band[below + above] -= 1
     through_start = moves.total(slopes * (moves.rows == RESET)[:, None])
     sides = np.column_stack([(end - image).ravel(), -through_start.ravel()])
-    solved = solve_banded((below, above), band, sides, check_finite=False)
+    *_, solved, singular = dgbsv(below, above, band, sides, overwrite_ab=True)
+    if singular:
+        raise np.linalg.LinAlgError
     change, response = solved.T.reshape(2, *end.shape).copy()
     stages = [(end + np.clip(change, *limits), response)]
     for stage in reversed(range(last)):
