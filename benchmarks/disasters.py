@@ -117,9 +117,10 @@ def cases(folder: Path) -> Iterator[Case | Command | Finding]:
         compiled = partial(_on_grid, iterate_values, model)
         plain = partial(_on_grid, partial(iterate_values, following=scipy_following), model)
         # The two kinds of cubic differ between nodes, by about as much as the Euler errors.
-        yield Case("Solve", name, ours, plain, "value iteration with SciPy", limit / 100)
-        yield Case("Solve", name, ours, compiled, "value iteration with our kernel", 1e-7)
-        yield Case("Solve on a given grid", name, newton, compiled, "the same", 1e-7)
+        case = partial(Case, warm_peer=newton)
+        yield case("Solve", name, ours, plain, "value iteration with SciPy", limit / 100)
+        yield case("Solve", name, ours, compiled, "value iteration with our kernel", 1e-7)
+        yield case("Solve on a given grid", name, newton, compiled, "the same", 1e-7)
         yield Finding("Largest Euler error", name, partial(_euler_error, model, limit))
         yield Finding("Premium on a doubled grid", name, partial(_doubling, model))
 
@@ -132,4 +133,6 @@ def cases(folder: Path) -> Iterator[Case | Command | Finding]:
 
     yield Command("riskpremia disasters", "default", ["disasters"])
     yield Command("riskpremia disasters", "first run", ["disasters"], first_run=True)
-    yield Command("riskpremia disasters", "100,000 paths", ["disasters", "--paths", "100000"])
+    yield Command(
+        "riskpremia disasters", "100,000 paths", ["disasters", "--paths", "100000"], once=True
+    )

@@ -54,7 +54,8 @@ class Case:
     """A call through Python. Each side returns numbers, which must agree within `tolerance`.
 
     Memory is the peak that the call allocates in this process. With `once`, for long jobs, each
-    side runs a single time with no warm-up, and memory is not traced.
+    side runs a single time with no warm-up, and memory is not traced. A slow peer may give
+    `warm_peer`, which loads and compiles all that it needs; it is then timed once.
     """
 
     name: str
@@ -64,6 +65,7 @@ class Case:
     peer_name: str = ""
     tolerance: float = 1e-6
     once: bool = False
+    warm_peer: Callable[[], Any] | None = None
 
     def measure(self, folder: Path, cpu: bool) -> Row:
         clock = time.process_time if cpu else time.perf_counter
@@ -71,7 +73,9 @@ class Case:
         memory = None if self.once else _peak_allocation(self.ours)
         if self.peer is None:
             return Row(self.name, self.size, seconds, memory)
-        peer_seconds, peer_answer = _best_time(self.peer, clock, self.once)
+        if self.warm_peer:
+            self.warm_peer()
+        peer_seconds, peer_answer = _best_time(self.peer, clock, self.once or bool(self.warm_peer))
         gap = np.max(np.abs(np.asarray(answer, float) - np.asarray(peer_answer, float)))
         passed = bool(gap <= self.tolerance)
         result = f"{'same' if passed else 'DIFFERENT'} (gap {gap:.0e})"
@@ -84,18 +88,21 @@ class Case:
 class Command:
     """A whole `riskpremia` command. Memory is the peak of its largest process.
 
-    With `first_run` it starts from empty caches, so compilation is counted.
+    With `first_run` it starts from empty caches, so compilation is counted. With `once`, for a long
+    command whose code an earlier row has compiled, it is not run a second time.
     """
 
     name: str
     size: str
     arguments: Sequence[str | Path]
     first_run: bool = False
+    once: bool = False
 
     def measure(self, folder: Path, cpu: bool) -> Row:
         with tempfile.TemporaryDirectory() as empty:
             caches = {"NUMBA_CACHE_DIR": empty, "RISKPREMIA_CACHE": empty} if self.first_run else {}
-            runs = [self._run(folder, caches) for _ in range(1 if self.first_run else 2)]
+            repeats = 1 if self.first_run or self.once else 2
+            runs = [self._run(folder, caches) for _ in range(repeats)]
         wall, processor, memory = np.min(runs, axis=0)
         return Row(self.name, self.size, processor if cpu else wall, memory)
 

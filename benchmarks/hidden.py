@@ -1,6 +1,7 @@
 """The hidden factor model: one start, the fit, the Monte Carlo, and how often each is right."""
 
 from functools import cache, partial
+from importlib import import_module
 
 import numpy as np
 from scipy.optimize import minimize
@@ -202,25 +203,35 @@ def cases(folder):
         curve, form = sample.curve, HiddenFactorForm(PLAIN, sample.curve)
         start = warm_start(form.space, sample.params.to_numpy())
         ours = partial(our_start, curve, sample.params)
+        warm_ups = (
+            {  # on the long sample, where the peers take seconds
+                "statsmodels": partial(import_module, "statsmodels.tsa.statespace.mlemodel"),
+                "dynamax": partial(dynamax_objective(form).value_and_gradient, start),
+            }
+            if months > MONTHS
+            else {}
+        )
         for name, peer in (("statsmodels", statsmodels_start), ("dynamax", dynamax_start)):
+            case = partial(Case, tolerance=0.01, warm_peer=warm_ups.get(name))
             theirs = partial(peer, form, start)
-            yield Case(f"Hidden factor, one start, against {name}", size, ours, theirs, name, 0.01)
+            yield case(f"Hidden factor, one start, against {name}", size, ours, theirs, name)
         ours = partial(our_search, form, form.objective, start)
         theirs = partial(our_search, form, dynamax_objective(form), start)
         name = "dynamax in our optimiser"
-        yield Case("Hidden factor, the search alone", size, ours, theirs, name, 0.01)
+        yield case("Hidden factor, the search alone", size, ours, theirs, name)
         yield Case("Hidden factor, default fit", size, partial(MODEL.fit, curve))
         curve.yields.add_suffix("y").to_csv(folder / f"hidden_{months}.csv")
-        yield Command("riskpremia hidden", size, ["hidden", f"hidden_{months}.csv"])
+        yield Command(
+            "riskpremia hidden", size, ["hidden", f"hidden_{months}.csv"], once=months > MONTHS
+        )
 
     size, fit = f"{MONTHS} months", MODEL.fit(rp.samples.hidden(SEED).curve)
     yield Command("riskpremia hidden, first run", size, ["hidden", "--sample"], first_run=True)
     for jobs in (1, 2):
         draws = partial(fit.bootstrap, 1000, jobs=jobs)
         yield Case(f"Hidden factor, 1,000 re-estimations, jobs={jobs}", size, draws, once=True)
-    for count in ("100", "1000"):
-        arguments = ["hidden", "--sample", "--bootstrap", count]
-        yield Command(f"riskpremia hidden --bootstrap {count}", size, arguments)
+    arguments = ["hidden", "--sample", "--bootstrap", "100"]
+    yield Command("riskpremia hidden --bootstrap 100", size, arguments, once=True)
 
     findings = {
         "default fit reaches the optimum of a start at the truth": default_search,

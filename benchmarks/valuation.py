@@ -222,13 +222,15 @@ def cases(folder):
     )
     yield Command("valuation", label, ["valuation", "city.csv"])
     prices(7, 10 * QUARTERS).to_csv(folder / "long.csv")
-    yield Command("valuation", f"{10 * QUARTERS} quarters", ["valuation", "long.csv"])
+    yield Command("valuation", f"{10 * QUARTERS} quarters", ["valuation", "long.csv"], once=True)
     yield Command("valuation, first run", label, ["valuation", "city.csv"], first_run=True)
-    yield Command("valuation --by", "24 markets", ["valuation", "cities.csv", "--by", "city"])
-    if real := os.environ.get("RISKPREMIA_DATA"):
+    if not (real := os.environ.get("RISKPREMIA_DATA")):
+        arguments = ["valuation", "cities.csv", "--by", "city"]
+        yield Command("valuation --by", "24 markets", arguments, once=True)
+    else:
         file = Path(real, "housing/oecd_analytical_house_prices.csv")
         arguments = ["valuation", file, "--by", "Country", "--mean-yield", "5"]
-        yield Command("valuation --by, OECD", "24 areas", arguments)
+        yield Command("valuation --by, OECD", "24 areas", arguments, once=True)
         for years in (10, 20):
             skill = partial(forecast_skill, file, years)
             yield Finding("Ten-year forecasts, OECD", f"from {years} years of data", skill)
