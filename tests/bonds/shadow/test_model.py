@@ -171,3 +171,11 @@ def test_real_curves_reach_one_optimum_and_respect_the_floor(real_data, market):
     premium = fit.decompose()["term_premium"]
     assert premium["2016-07"].item() < premium["2012-12"].item()
     assert fit.forecast(date="2016-07")["lower_90"].min() >= fit.floor["2016-07"].item()
+
+
+@pytest.mark.parametrize("seed", [4, 9])
+def test_the_higher_of_the_uks_twin_peaks_is_found(real_data, seed):
+    """These seeds' first four starts all end on the lower."""
+    curve, model = rp.markets.curve("uk", real_data), rp.ShadowRateModel()
+    usual = model.fit(curve).loglikelihood
+    assert model.fit(curve, seed=seed).loglikelihood == pytest.approx(usual, abs=0.02)

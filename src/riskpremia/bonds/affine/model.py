@@ -213,8 +213,8 @@ class AffineModel(AffineOptions):
         )
 
     def _estimate(self, form: AffineForm, **options: Any) -> Estimate:
-        starts, rival = starting_values(form), partial(unaliased, form)
-        return estimate(form.space, form.objective, starts, rival=rival, **options)
+        options.setdefault("rival", partial(unaliased, form))
+        return estimate(form.space, form.objective, starting_values(form), **options)
 
 
 def _warm(space: AffineSpace, start: pd.Series | AffineFit | None) -> dict[str, Any]:

@@ -1,15 +1,21 @@
 """The shadow-rate model, and its estimation."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
+from riskpremia.arrays import Array
 from riskpremia.bonds.affine.form import AffineForm
 from riskpremia.bonds.affine.model import AffineModel
+from riskpremia.bonds.affine.starts import unaliased
 from riskpremia.bonds.shadow.fit import ShadowRateFit
 from riskpremia.bonds.shadow.floor import check_floors
 from riskpremia.bonds.shadow.form import ShadowForm
 from riskpremia.bonds.shadow.options import ShadowRateOptions
+from riskpremia.bonds.shadow.parameters import FLOOR
 from riskpremia.estimation.workflow import Estimate
+
+FLOOR_STEP = 0.02  # points
 
 
 @dataclass(frozen=True)
@@ -43,4 +49,13 @@ class ShadowRateModel(ShadowRateOptions, AffineModel):
     def _estimate(self, form: AffineForm, **options: Any) -> Estimate:
         if self.floor is not None:
             check_floors(cast(ShadowForm, form).floors, form.curve)
+        elif options.get("warm") is None:
+            options["rival"] = partial(_rival, form)
         return super()._estimate(form, **options)
+
+
+def _rival(form: AffineForm, theta: Array) -> Array:
+    """A second start from the optimum: yields next to the floor can split its peak in two."""
+    if (start := unaliased(form, theta)) is not None:
+        return start
+    return form.space.encode(form.space.decode(theta) + FLOOR_STEP * (form.space.labels == FLOOR))
