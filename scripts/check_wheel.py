@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 JOBS = {  # output folder: arguments
     "disasters": ["disasters", "--severity-floor", "-0.065"],
     "termpremium": ["termpremium", "--sample", "--export", "png,pdf,tex,xlsx"],
+    "shadow": ["termpremium", "--sample", "--model", "shadow", "--start", "2010"],
     "scenarios": ["scenarios", "--sample", "--paths", "1000"],
     "hidden": ["hidden", "--sample"],
     "rstar": ["rstar", "--sample"],
@@ -65,6 +66,10 @@ def main() -> None:
         (folder / "yields.csv").write_text(YIELDS)
         run("inspect", "yields.csv")
         run("update", "termpremium/model.json", "--sample", "--out", "update")
+        saved = ROOT.glob("tests/studies/format_*/*.json")
+        opening = "import sys, riskpremia as rp; [rp.load(path).summary() for path in sys.argv[1:]]"
+        python = [*prefix, folder / "env/bin/python", "-c", opening, *saved]
+        subprocess.run(python, cwd=folder, env=environment, check=True)
         for name in [*JOBS, "update"]:
             assert json.loads((folder / name / "summary.json").read_text()), name
             assert (folder / name / "report.html").stat().st_size > 10_000, name

@@ -14,7 +14,7 @@ import pytest
 import riskpremia as rp
 from riskpremia.immutable import Immutable
 
-SAVED = sorted(Path(__file__).parent.glob("studies/format_1/*.json"))
+SAVED = sorted(Path(__file__).parent.glob("studies/format_2/*.json"))
 
 
 def parts(value, path, depth):
@@ -46,7 +46,7 @@ def numbers(part):
 def test_editing_what_a_fit_hands_out_leaves_the_fit(file):
     fit = rp.load(file)
     saved, before = fit.to_json(), {path: numbers(part) for path, part in parts(fit, "fit", 3)}
-    assert "fit.params" in before
+    assert {"fit.params", "fit.paper.params"} & set(before)
     for _, part in list(parts(fit, "fit", 3)):
         if isinstance(part, np.ndarray):
             if part.dtype.kind == "f" and part.flags.writeable:

@@ -1,4 +1,4 @@
-"""Files of format 1 must load for ever, and mean what they meant when they were written."""
+"""Saved files must load for ever, and mean what they meant when they were written."""
 
 import json
 from dataclasses import replace
@@ -10,6 +10,7 @@ import pytest
 import riskpremia as rp
 from riskpremia.data.source import Source
 from riskpremia.data.sources.recipes import read_again
+from riskpremia.families import families
 from riskpremia.studies.updating import headline_series, with_news
 
 FOLDER = Path(__file__).parent / "format_1"
@@ -19,6 +20,15 @@ LAST_VALUE_WHEN_SAVED = {
     "hidden": -0.076620,
     "rstar": 0.350909,
     "present_value": 2.220379,
+}
+FORMAT_2 = {
+    "affine": 0.842807,
+    "acm": 0.299923,
+    "hidden": -0.001702,
+    "shadow": 1.459466,
+    "inflation": 1.399746,
+    "rstar": 0.381432,
+    "present_value": 1.65754,
 }
 
 
@@ -43,6 +53,15 @@ def test_a_tool_that_sorts_keys_and_drops_point_zero_changes_nothing(kind, tmp_p
     rewritten = json.dumps(json.loads(original.read_bytes(), parse_float=number), sort_keys=True)
     (tmp_path / "model.json").write_text(rewritten)
     assert repr(rp.load(tmp_path / "model.json")) == repr(rp.load(original))
+
+
+@pytest.mark.parametrize("kind", [kind for kind, family in families().items() if family.load])
+def test_a_file_of_the_second_format_loads_and_updates(kind):
+    fit = rp.load(FOLDER.with_name("format_2") / f"{kind}.json")
+    whole = headline_series(fit)
+    assert whole.iloc[-1, 0] == pytest.approx(FORMAT_2[kind], abs=1e-5)
+    again = fit.until(whole.index[-6]).continued(fit.datasets)
+    pd.testing.assert_frame_equal(headline_series(again), whole, check_freq=False)
 
 
 def test_models_of_different_kinds_are_not_compared():
