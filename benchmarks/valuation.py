@@ -127,12 +127,14 @@ def seeds_agree(file, seeds=5):
     return f"the ten-year return differs by at most {widest:.3f}", widest < 0.05
 
 
-def without_linearisation(truth, rng):
-    """A sample in which `truth` describes expected returns themselves, not their linearisation.
+def sample_under(null, truth, rng):
+    """A null on returns holds of expected returns themselves, not of their linearisation.
 
     The two part where the ratio strays far from its long-run level, as it does near a unit root.
     """
     table = observed_table(draw_history(truth, QUARTERS, "quarterly", rng)[0])
+    if null.startswith("growth"):
+        return table
     rho, kappa = Linearization.around(-np.log(np.expm1(truth.return_mean - truth.growth_mean)))
     table[1:, 0] += kappa + rho * table[:-1, 1] - np.logaddexp(0, table[:-1, 1])
     return table[1:]
@@ -140,7 +142,7 @@ def without_linearisation(truth, rng):
 
 def one_pair_of_ratios(null, truth, index, rng):
     """The likelihood ratio of a sample from the null, and of one bootstrap draw from its fit."""
-    free = Specification.of(without_linearisation(truth, rng))
+    free = Specification.of(sample_under(null, truth, rng))
     estimate, value = estimate_null(free.under(null), index)
     highest = max(optimum.loglikelihood for optimum in find_optima(free, index).values())
     drawn = simulated_statistic(free.under(null), estimate, rng)
