@@ -50,3 +50,12 @@ def test_official_us_data_stay_gaussian_with_the_floor_beside_them(run, real_dat
     summary, series = run("termpremium", "--data", real_data / "us", *dates)
     assert summary["model"] == "survey" and "shadow_rate" not in series
     assert summary["lower_bound"]["liftoff_months_by_probability"]["0.5"] > 6
+
+
+def test_an_update_that_reaches_the_floor_shows_it_too(run, real_data):
+    data = ("--data", real_data / "us")
+    assert "lower_bound" not in run("termpremium", *data, "--start", "2012", "--end", "2018")[0]
+    summary = run("update", "out/model.json", *data, "--end", "2020-08")[0]
+    assert summary["model"] == "survey"
+    assert summary["lower_bound"]["liftoff_months_by_probability"]["0.5"] > 6
+    assert "lower_bound" not in run("update", "out/model.json", *data, "--end", "2023-08")[0]

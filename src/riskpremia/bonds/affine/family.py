@@ -22,6 +22,8 @@ def _migrate(saved: dict[str, Any]) -> dict[str, Any]:
 FAMILY = term_premium_family(
     kind="affine",
     load=Lazy("bonds.affine.model:AffineModel.load"),
+    report=Lazy("bonds.shadow.report.page:gaussian_report"),
+    remembered=["floor", "bootstrap", "floor_outlook"],
     describe=Lazy("bonds.affine.report:describe"),
     migrate=_migrate,
     warm_start=lambda fit: {"start": fit, "covariance": False},

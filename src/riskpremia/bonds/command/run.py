@@ -1,6 +1,5 @@
 """The work of `riskpremia termpremium`, once its options are checked."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,12 +10,10 @@ from riskpremia.bonds.affine.model import AffineModel
 from riskpremia.bonds.affine.sample import sample as affine_sample
 from riskpremia.bonds.comparison import compare
 from riskpremia.bonds.published import published_premia
-from riskpremia.bonds.report.charts import near_floor
 from riskpremia.bonds.report.studies import with_comparison, with_real_time
 from riskpremia.bonds.shadow.files import read_floor, wu_xia
 from riskpremia.bonds.shadow.floor import LONG, months_at_floor
 from riskpremia.bonds.shadow.model import ShadowRateModel
-from riskpremia.bonds.shadow.report.page import with_floor_outlook
 from riskpremia.bonds.shadow.sample import sample as shadow_sample
 from riskpremia.bonds.simulated import BondSample
 from riskpremia.cli.inputs import SurveyInputs
@@ -74,11 +71,7 @@ class Run:
         if fit.floor is not None:
             report = write(published=wu_xia(self.inputs.data) if self._official else None)
         else:
-            report = write(floor=self.floor)
-            level = self.floor if isinstance(self.floor, float) else 0.0
-            if self._official and self.auto and near_floor(fit, level).iloc[-1]:
-                with suppress(EstimationError):
-                    report = with_floor_outlook(report, fit, self._fit("shadow"))
+            report = write(floor=self.floor, floor_outlook=(self._official and self.auto) or None)
         return extended(report, cautions=[*notes, *report.page.cautions])
 
     def with_comparison(self, report: Report, fit: Any) -> Report:

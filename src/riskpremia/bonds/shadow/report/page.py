@@ -1,10 +1,12 @@
 """The term premium report with a section on the lower bound."""
 
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import asdict, astuple, replace
 from typing import Any
 
 import pandas as pd
 
+from riskpremia.bonds.affine.fit import AffineFit
 from riskpremia.bonds.maturity import SHORT_RATE
 from riskpremia.bonds.report import charts as bond_charts
 from riskpremia.bonds.report import page
@@ -12,8 +14,10 @@ from riskpremia.bonds.report.studies import with_section
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.bonds.shadow.fit import LONGEST_WAIT, ShadowRateFit
 from riskpremia.bonds.shadow.floor import NEAR
+from riskpremia.bonds.shadow.model import ShadowRateModel
 from riskpremia.bonds.shadow.report import charts
 from riskpremia.bonds.simulated import BondSample
+from riskpremia.errors import DataError, EstimationError
 from riskpremia.report.document import Report
 from riskpremia.report.drawing import multiples
 from riskpremia.report.page import Content, Section, long_date
@@ -54,7 +58,40 @@ def report(
     )
 
 
-def with_floor_outlook(report: Report, gaussian: Any, fit: ShadowRateFit) -> Report:
+def gaussian_report(
+    fit: AffineFit,
+    *,
+    bootstrap: BondBootstrap | None = None,
+    truth: BondSample | None = None,
+    floor: float | None = None,
+    floor_outlook: bool = False,
+) -> Report:
+    """The affine model's report.
+
+    Parameters
+    ----------
+    bootstrap, truth, floor
+        As for any term premium report.
+    floor_outlook
+        Whether to add the shadow-rate model's path and fan if the last date is near the floor. It
+        is estimated as `fit` was and on the same dates, so new data do not move its parameters.
+    """
+    level = 0.0 if floor is None else floor
+    base = page.report(fit, bootstrap=bootstrap, truth=truth, floor=level)
+    if floor_outlook and base.series["near_floor"].iloc[-1]:
+        with suppress(DataError, EstimationError):
+            floored = ShadowRateModel(**asdict(fit.model), floor=floor).fit(
+                fit.curve,
+                fit.surveys,
+                estimate_end=fit.estimate_end,
+                long_run=fit.long_run and astuple(fit.long_run),
+                hold=fit.params[list(fit.held)].to_dict(),
+            )
+            return _with_floor_outlook(base, fit, floored)
+    return base
+
+
+def _with_floor_outlook(report: Report, gaussian: AffineFit, fit: ShadowRateFit) -> Report:
     """The report of a `gaussian` fit, with the path and the fan that respect the floor."""
     words, outlook, summary = _outlook(fit)
     fans = [
