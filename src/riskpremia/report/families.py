@@ -61,7 +61,7 @@ def naming_left_out(report: Report, *datasets: Any) -> Report:
     named = [f"Left out: {sentence}" for sentence in _briefly(cells)]
     if named:
         named[-1] += " To use outliers as they are, give `keep_outliers=True`."
-    named += [guess for data in datasets for guess in data.source.guesses]
+    named += dict.fromkeys(guess for data in datasets for guess in data.source.guesses)
     return extended(report, {"left_out": cells}, cautions=[*named, *report.page.cautions])
 
 
