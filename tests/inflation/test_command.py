@@ -1,11 +1,13 @@
 """`riskpremia inflation` and its update, on a user's files."""
 
 import json
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 import riskpremia as rp
+from riskpremia.data.source import Source
 
 
 @pytest.fixture(scope="module")
@@ -57,3 +59,14 @@ def test_refusals_name_the_option(command, folder, monkeypatch, capsys, argument
     monkeypatch.chdir(folder)
     assert command("inflation", *arguments, "--out", "none") > 0
     assert message in " ".join(capsys.readouterr().err.split())
+
+
+def test_an_update_may_end_before_its_new_indexed_yields(command, true, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    own = {name: data.with_source(Source()) for name, data in true.until("2022").datasets.items()}
+    replace(true, **own).save("model.json")
+    for name, curve in (("yields", true.curve), ("real", true.real)):
+        curve.yields["2023":].rename(columns="{:g}y".format).to_csv(f"{name}.csv")
+    files = ["yields.csv", "--real", "real.csv"]
+    assert command("update", "model.json", *files, "--end", "2021", "--out", "a", "-q") == 0
+    assert rp.load("a/model.json").real.dates[-1].year == 2021

@@ -182,3 +182,18 @@ def test_the_us_split_is_near_the_boards(real_data):
     assert gaps["rmse_bp"].max() < 28
     assert gaps["correlation"][["expected_inflation", "liquidity_premium"]].min() > 0.97
     assert fit.decompose()["liquidity_premium"].idxmax().to_period("Q") == pd.Period("2008Q4")
+
+
+def test_an_update_refuses_curves_that_are_not_what_they_were(sample, data):
+    """With a breakeven of 1, neither slip makes a jump that the real yields alone would show."""
+    nominal, real = (data[name].yields for name in ("curve", "real"))
+    nominal, real = (y - y.loc["2022-12-31", 10] + at for y, at in ((nominal, 3), (real, 2)))
+    old = {"curve": rp.Curve(nominal[:"2022"]), "real": rp.Curve(real[:"2022"])}
+    early, new = rp.InflationModel().fix(sample.params, **data | old), rp.Curve(nominal["2023":])
+    real = real["2023":]
+    assert early.update(new, real=rp.Curve(real)).real.dates[-1] == real.index[-1]
+    same = new.yields.rename(columns={4.0: 5.0}).reindex_like(real)
+    for wrong, cause in ((same, "given twice"), (same - real, "mixed up")):
+        with pytest.raises(rp.DataError, match=cause):
+            early.update(new, real=rp.Curve(wrong))
+        early.update(new, real=rp.Curve(wrong, keep_outliers=True))

@@ -1,6 +1,7 @@
 """Refusing data from which no honest split into real and inflation follows."""
 
 import numpy as np
+import pandas as pd
 
 from riskpremia.bonds.filling import filled
 from riskpremia.bonds.identification import REFUSAL
@@ -15,6 +16,8 @@ FEWEST_INDEXED_YEARS = 2
 FEWEST_INDEXED_DATES = 20
 # How far breakevens may lie from inflation on average: points, or a share of inflation if more.
 WIDEST_GAP, WIDEST_SHARE = 1.4, 0.6
+SUSPECT_JUMP = 0.75  # points, in a breakeven from one date to the next
+LONGEST_JOIN = 100  # days between two dates, beyond which a jump says nothing
 
 _ARGUMENTS = {"nominal": "the first argument", "real": "`real`", "breakeven": "`breakevens`"}
 
@@ -57,13 +60,42 @@ def check_form(form: InflationForm) -> None:
         _check_breakevens(form, yields[:, -1], form.indexed.maturities[-1])
 
 
+def check_continuation(form: InflationForm, last: pd.Timestamp) -> None:
+    """Refuse data after `last` whose breakevens jump, but would not if the curves were others."""
+    assert form.indexed is not None
+    given = on_dates_of(form.curve, form.indexed)[:, -1]
+    seen = np.flatnonzero(~np.isnan(given))
+    old = (form.curve.dates[seen] <= last).sum()
+    if not 0 < old < len(seen):
+        return
+    join = seen[old - 1 : old + 1]
+    dates = form.curve.dates[join]
+    other = _nominal(form, form.indexed.maturities[-1])[join] - given[join]
+    (was, now), real = (other, given[join]) if form.real else (given[join], other)
+    if abs(now - was) < SUSPECT_JUMP or (dates[1] - dates[0]).days > LONGEST_JOIN:
+        return
+    mix_ups = {
+        "real yields and breakevens were mixed up": abs(real[1] - was),
+        "the nominal and the real yields changed places": abs(now + was),
+        "one curve was given twice": 0 if abs(other[1]) < 0.01 else np.inf,
+    }
+    if mix_ups[cause := min(mix_ups, key=mix_ups.__getitem__)] < abs(now - was) / 3:
+        raise DataError(
+            f"The new data take the breakeven from {was:z.2f}% on {dates[0]:%Y-%m-%d} to "
+            f"{now:z.2f}% on {dates[1]:%Y-%m-%d}, as if {cause}. Check which file is which, or "
+            "give `keep_outliers=True` if the move is real."
+        )
+
+
+def _nominal(form: InflationForm, years: float) -> np.ndarray:
+    maturities = form.curve.maturities
+    return filled(form.curve) @ [np.interp(years, maturities, e) for e in np.eye(len(maturities))]
+
+
 def _check_breakevens(form: InflationForm, given: np.ndarray, years: float) -> None:
     """Over years, breakevens lie near inflation, and vary less than real yields do."""
     seen = np.flatnonzero(~np.isnan(given))
-    weights = [
-        np.interp(years, form.curve.maturities, e) for e in np.eye(len(form.curve.maturities))
-    ]
-    other = (filled(form.curve) @ weights - given)[seen]
+    other = (_nominal(form, years) - given)[seen]
     breakevens, real = (other, given[seen]) if form.real else (given[seen], other)
     positions, values = inflation_readings(form)
     during = (positions >= seen[0]) & (positions <= seen[-1])

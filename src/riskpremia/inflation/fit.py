@@ -22,7 +22,7 @@ from riskpremia.data.surveys import Surveys
 from riskpremia.errors import DataError
 from riskpremia.estimation.covariance import DeltaMethod
 from riskpremia.estimation.optimizer import Convergence
-from riskpremia.inflation.checks import check_kind
+from riskpremia.inflation.checks import check_continuation, check_kind
 from riskpremia.inflation.form import InflationForm
 from riskpremia.inflation.measurements import INFLATION, on_dates_of
 from riskpremia.inflation.options import InflationOptions, with_inflation
@@ -216,7 +216,10 @@ class InflationFit(AffineFit):
             if len(self.surveys.select(variable="inflation")):
                 surveys = with_inflation(surveys)
             surveys = self.model._of_rates(self.curve, surveys)
-        return replace(super().update(new_data, surveys), **newer)
+        fit = replace(super().update(new_data, surveys), **newer)
+        if (indexed := real or breakevens) and not indexed.source.outliers_kept:
+            check_continuation(fit._form, cast(Curve, self.real or self.breakevens).dates[-1])
+        return fit
 
     def yield_responses(self, maturity: Maturity | None = None) -> Responses:
         """The split as a function of nominal yields, for an `EventStudy`.

@@ -9,7 +9,7 @@ from riskpremia.cli.events import EventInputs
 from riskpremia.cli.inputs import SurveyInputs, parse_columns
 from riskpremia.cli.options import option
 from riskpremia.data import choices
-from riskpremia.errors import OptionError, UnitsError, arguments_as
+from riskpremia.errors import NoDatesError, OptionError, UnitsError, arguments_as
 
 if TYPE_CHECKING:
     from riskpremia.data.curve import Curve
@@ -133,14 +133,17 @@ def on_new_data(
     own.check_indexed()
     if (indexed := fit.real or fit.breakevens) and (own.real or own.breakevens):
         own = _read_as(own, indexed)
-    new = own.own_data(inputs, end)
+    try:
+        new = own.own_data(inputs, end)
+    except NoDatesError:  # all the new indexed yields lie beyond the end
+        new = replace(own, real=None, breakevens=None).own_data(inputs, end)
     if inputs.survey_files:
         new["surveys"] = inputs.surveys(end, SERIES)
     for name in {"real", "prices"} & set(held) - set(new):
         if held[name].source.recipe and (inputs.data or not inputs.files):
             official = read_again(held[name].source, inputs.data, inputs.keep_outliers)
             new[name] = official.between(None, end)
-    if inputs.files or fit.curve.source.recipe or not new:
+    if inputs.files or fit.curve.source.recipe or not (new or own.indexed_paths):
         fit = on_new_yields(fit, replace(inputs, survey_files=None), end)
     return fit.update(fit.curve, **new)
 
