@@ -29,7 +29,7 @@ class UpdateInputs(SurveyInputs):
         list[Path] | None,
         Argument(
             metavar="FILE",
-            help="New data: the latest rows or the whole history. Without any: official US data.",
+            help="New data: the latest rows or the whole history. Without any: official data.",
             show_default=False,
         ),
     ] = None
