@@ -44,6 +44,8 @@ def test_files_give_the_librarys_answer_and_an_update_continues_it(
             assert middle == pytest.approx(same.decompose(key)[part].iloc[-1], abs=1e-5)
     assert second["liquidity_premium_10y"].first_valid_index() == f"{fit.real.dates[0]:%F}"
     assert json.loads((folder / "b/summary.json").read_text())["loglikelihood"] > 0
+    path = pd.read_csv("b/expected_path.csv")["expected"]
+    assert path[:120].mean() == pytest.approx(same.decompose(10)["expected"].iloc[-1], abs=1e-4)
 
 
 @pytest.mark.parametrize(

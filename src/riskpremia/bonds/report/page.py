@@ -144,7 +144,7 @@ def policy_path(fit: BondFit) -> pd.DataFrame:
     return path.reset_index().set_index(months_on(fit.curve.dates[-1], months))
 
 
-def _path_table(path: pd.DataFrame) -> Table:
+def path_table(path: pd.DataFrame) -> Table:
     names = ["Months ahead", "Expected", "Band from", "Band to", "Forward rate", "Expected 3-month"]
     shown = path.drop(columns="years_ahead").set_axis(names, axis=1).rename_axis("Date")
     note = "Percent a year, for the model's one-month rate. The 90% band is for the expectation."
@@ -278,7 +278,7 @@ def _outlook(fit: BondFit, path: pd.DataFrame, chances: pd.DataFrame, floor: flo
     )
     blocks: list[Content] = [
         charts.expected_path(fit),
-        _path_table(path),
+        path_table(path),
         *about.latest_surveys(fit),
         fans,
     ]

@@ -11,7 +11,7 @@ from riskpremia.bonds.maturity import Maturity, rate_name
 from riskpremia.bonds.pricer import LinearRates, Pricer
 from riskpremia.bonds.report import model as bond
 from riskpremia.bonds.report.charts import parts_moved
-from riskpremia.bonds.report.page import column_name
+from riskpremia.bonds.report.page import column_name, path_table, policy_path
 from riskpremia.bonds.resampling import BondBootstrap
 from riskpremia.estimation.bands import normal_band
 from riskpremia.inflation.fit import InflationFit
@@ -73,6 +73,8 @@ def report(
     latest = pd.DataFrame({each: split.iloc[-1] for each, split in splits.items()}).T
     main, moves = splits[key], period_changes(headline_series(fit))
     facts: dict[str, Any] = {"date": last, "latest": latest, "changes_bp": moves}
+    path = policy_path(fit)
+    facts["expected_path"] = path.reset_index().to_dict("records")
 
     def menu(draw: Callable[[pd.DataFrame, Maturity], Chart]) -> Chart:
         drawn = {rate_name(m): draw(splits[each], m) for each, m in maturities.items()}
@@ -95,6 +97,7 @@ def report(
                 _latest_table(fit, latest),
                 changes_table(moves),
                 menu(lambda split, m: parts_moved(charts.nominal_parts(split.loc[recent:]), m)),
+                path_table(path),
             ],
         ),
         Section(
@@ -133,7 +136,7 @@ def report(
     if paper:
         series |= {f"paper_{part}_{key}": plain[part] for part in fit.parts}
     facts |= bond.summary(fit, bootstrap) | {"data": page.provenance}
-    return Report(page, pd.DataFrame(series), facts, fit)
+    return Report(page, pd.DataFrame(series), facts, fit, {"expected_path.csv": path})
 
 
 def headline_series(fit: InflationFit) -> pd.DataFrame:
