@@ -33,6 +33,12 @@ def test_auto_takes_the_floor_only_if_the_estimation_sample_has_one(run, capsys,
     assert run("termpremium", "old.csv", "--estimate-end", early)[0]["model"] == "yields"
 
 
+def test_a_comparison_says_that_it_drops_judgements(run):
+    options = ["--model", "yields", "--start", "2010", "--factors", "2", "--jobs", "1"]
+    summary = run("termpremium", "old.csv", *options, "--compare", "--long-run", "3,0.5")[0]
+    assert any("without the judgements" in caution for caution in summary["cautions"])
+
+
 def test_a_floor_from_a_file_is_continued_by_update(run, capsys, command):
     before = run("termpremium", "old.csv", "--floor", "floor.csv")[1]
     assert (before["floor"] == 0.1).all()

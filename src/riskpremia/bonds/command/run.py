@@ -89,6 +89,9 @@ class Run:
             estimate_end=self.estimate_end,
             **self.work,
         )
+        if self.beliefs:
+            note = "The comparison estimates each model without the judgements and held values."
+            report = extended(report, cautions=[*report.page.cautions, note])
         return with_comparison(report, comparison)
 
     def with_real_time(self, report: Report, fit: Any) -> Report:
