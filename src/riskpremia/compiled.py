@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -16,6 +17,8 @@ from numba.core import caching, cgutils, event
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from threadpoolctl import ThreadpoolController
+
+from riskpremia.process import OWN_PROCESS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -56,14 +59,17 @@ class _QuickCache(caching.FunctionCache):
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
             found = self._load_overload(sig, target_context)
-        if found is None:
+        if found is None and os.environ.get(OWN_PROCESS):
             _keep_loops_rolled()
         return found
 
 
 @cache
 def _keep_loops_rolled() -> None:
-    """Loops of unknown length here run a few times, so unrolling slows both compiler and code."""
+    """Loops of unknown length here run a few times, so unrolling slows both compiler and code.
+
+    The switch holds for all Numba code in the process, so only the command throws it.
+    """
     llvmlite.binding.set_option("riskpremia", "-unroll-runtime=false")
 
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from riskpremia.cli import update
 from riskpremia.cli.inspect import inspect
 from riskpremia.cli.wording import as_options
 from riskpremia.families import families
+from riskpremia.process import OWN_PROCESS
 
 # The first class that matches gives the code. Usage errors exit with 2, and Ctrl-C with 130.
 EXIT_CODES: dict[type[Exception], int] = {
@@ -65,6 +67,7 @@ def main(arguments: list[str] | None = None) -> None:
     # Scanning libraries' objects for cycles, on import and on exit, would take a fifth of a run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    os.environ[OWN_PROCESS] = "1"
     try:
         build_app()(arguments, prog_name="riskpremia")
     except (errors.RiskPremiaError, OSError, MemoryError) as error:
