@@ -17,6 +17,7 @@ EXPLOSIVE = 4  # a random walk passes 0.6 once in 100; the rise of 2022 reaches 
 RUNNING_AWAY = 2  # on the same scale
 USUAL_PREMIUM = 5.0  # points; several times the widest seen in markets with low rates
 BENT = 0.5  # points between the short rate and the shortest yield
+FLEETING = 0.2  # a monthly root under this has died away before any yield that is read
 REFUSAL = "These data do not identify the model"
 
 
@@ -92,14 +93,14 @@ def check_estimate(fit: BondFit, sample: Curve, remedy: str, *, bands: bool = Tr
 
 
 def check_smooth(fit: BondFit) -> None:
-    """Refuse a negative monthly pricing root that bends the short rate on most dates."""
+    """Refuse a negative or fleeting pricing root that bends the short rate on most dates."""
     roots = np.linalg.eigvals(fit.dynamics.pricing_transition)
-    if roots.real.min() > 0:
+    if roots.real.min() > FLEETING:
         return
     gaps = fit.decompose(SHORT_RATE)["fitted"] - fit.curve.yields.iloc[:, 0]
     if gaps.abs().median() > BENT:
         raise EstimationError(
-            f"{REFUSAL}: the curve that fits best zigzags from month to month between the "
+            f"{REFUSAL}: the curve that fits best zigzags or kinks between the "
             f"maturities read. {_short_end_remedy(fit.curve)}"
         )
 
