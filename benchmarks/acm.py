@@ -63,7 +63,7 @@ def cases(folder):
             tolerance = 0.25 if (size, peer) == ("US", nss_engine) else TOLERANCE
             yield Case("Fit and 10-year premium", size, mine, theirs, name, tolerance)
     for size, frame in frames.items():
-        dates = pd.date_range(end="2025-12-31", periods=len(frame), freq="ME", name="date")
+        dates = pd.date_range("1700", periods=len(frame), freq="ME", name="date")
         labels = [f"{month}m" for month in MONTHS]
         pd.DataFrame(frame.to_numpy(), dates, labels).to_csv(folder / "panel.csv")
         yield Command(

@@ -108,6 +108,8 @@ class Command:
 
     def _run(self, folder: Path, caches: dict[str, str]) -> list[float]:
         launch = [sys.executable, "-c", _LAUNCHER, *map(str, self.arguments)]
+        if self.arguments[0] not in ("inspect", "--help") and "--out" not in launch:
+            launch += ["--out", tempfile.mkdtemp(dir=folder)]  # not over another run's model
         printed = subprocess.check_output(launch, cwd=folder, env=os.environ | caches, text=True)
         return [float(number) for number in printed.split()]
 
