@@ -186,7 +186,7 @@ def cases(folder):
     if find_spec("jax"):
         yield Case(name, size, our_gradient, jax_gradient, "JAX, automatic gradient", 1e-5)
     yield Case(name, size, our_gradient, numpy_gradient, "NumPy, numerical gradient", 1e-5)
-    arguments = ["termpremium", "--model", "shadow", "--out", "out"]
+    arguments = ["termpremium", "--model", "shadow"]
     yield Command("termpremium --model shadow", "sample", [*arguments, "--sample"])
     yield Command("The same, first run", "sample", [*arguments, "--sample"], first_run=True)
     yield Finding("Coverage of 90% sampling bands", f"{SAMPLES} samples of 35 years", coverage)
