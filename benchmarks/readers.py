@@ -78,7 +78,10 @@ def _write_us_files(folder: Path) -> None:
 def _us(folder: Path) -> np.ndarray:
     read = partial(pd.read_csv, index_col=0, parse_dates=True)
     zeros = read(folder / "feds200628.csv", skiprows=9)[[f"SVENY{n:02d}" for n in (1, 2, 4, 7, 10)]]
-    bills = [read(folder / f"{name}.csv") for name in ("DTB3", "DTB6")]
+    bills = [  # from their discount basis
+        -100 * np.log1p(-read(folder / f"{name}.csv") * days / 36000) * 365 / days
+        for name, days in (("DTB3", 91), ("DTB6", 182))
+    ]
     return pd.concat([*bills, zeros], axis=1)["1990-07":].to_numpy()
 
 
