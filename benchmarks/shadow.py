@@ -34,7 +34,12 @@ def problem():
 
 def our_gradient():
     objective, theta = problem()
-    return objective.value_and_gradient(theta)[0]
+    return compared(*objective.value_and_gradient(theta))
+
+
+def compared(value, gradient):
+    """The value, and the gradient in hundred thousands: one tolerance then suits both."""
+    return np.append(value, np.asarray(gradient) / 1e5)
 
 
 @cache
@@ -82,7 +87,7 @@ def numpy_gradient():
             state, term = step(np, ndtr, system, objective.filter.weights, state, cells)
             total += term
         values.append(total - (system.floor[0] / FLOOR_SD) ** 2 / 2)
-    return values[0]
+    return compared(values[0], (np.array(values[1:]) - values[0]) / 1e-7)
 
 
 @cache
@@ -104,9 +109,12 @@ def jax_filter():
 
 
 def jax_gradient():
-    value, gradient = jax_filter()()
-    gradient.puts.block_until_ready()
-    return float(value)
+    """Its derivatives by each matrix, carried to the parameters through our map, as ours are."""
+    (objective, theta), (value, by_matrix) = problem(), jax_filter()()
+    moves = 1e-5 * np.eye(len(theta))
+    pairs = zip(objective.systems(theta + np.vstack([moves, -moves])), by_matrix, strict=True)
+    up, down = np.split(sum(m.reshape(len(m), -1) @ np.ravel(d) for m, d in pairs), 2)
+    return compared(float(value), (up - down) / 2e-5)
 
 
 @cache
